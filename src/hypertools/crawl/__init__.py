@@ -1,0 +1,1 @@
+"""From saved crawls to a corpus."""

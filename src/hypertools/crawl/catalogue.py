@@ -1,0 +1,284 @@
+"""The middle pass of `ingest`: decide which records are pages, and which URLs lead to each.
+
+It sees every record's URL but no content, and lays the pages out in parts by site.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.crawl import limits
+from hypertools.crawl.chunks import LEFT_OUT, Chunk, write_skipped
+from hypertools.crawl.mirrors import place_files
+from hypertools.crawl.options import IngestOptions
+from hypertools.crawl.records import Kind
+from hypertools.store import files
+from hypertools.store.arrays import (
+    Array,
+    Ints,
+    encode,
+    encode_sorted,
+    find_first,
+    numbers,
+    offsets_of,
+    run_starts,
+    strings,
+)
+from hypertools.store.folders import Build
+from hypertools.store.identity import host_of, page_key, page_keys, page_url
+from hypertools.store.writing import write_tables
+
+# Parts are sized so that a small corpus has several, and a large one stays within memory.
+_WANTED_PARTS = 8
+_PART_BYTES = (2 << 20, 32 << 20)
+
+
+class Catalogue(TypedDict):
+    """`parts` counts the pages of each part. `found` counts, by source, what could be a page."""
+
+    parts: list[int]
+    sites: int
+    labels: int
+    skipped: dict[str, int]
+    found: list[int]
+    skipped_by_source: list[dict[str, int]]
+    unknown_sites: list[str]
+    some_sites: list[str]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the catalogue needs to know of a source."""
+
+    short_name: str
+    packed: bool
+
+
+class _Entries:
+    """The entries of all chunks. Numbers are arrays that the steps below change in place."""
+
+    def __init__(self, build: Build, chunks: Sequence[Chunk]) -> None:
+        tables = [files.read_scratch(f"{build.scratch}/{c['name']}.entries") for c in chunks]
+        self.table = pa.concat_tables(tables)
+        self.chunk = np.repeat(np.arange(len(chunks)), [len(table) for table in tables])
+        self.source = np.array([chunk["source"] for chunk in chunks])[self.chunk]
+        self.kind, self.key, self.refers_to, self.row, self.size = (
+            numbers(self.table[name]).copy() for name in ("kind", "key", "refers_to", "row", "size")
+        )
+        self.url, self.site = self.table["url"], self.table["site"]
+        self.location = self.url
+        self.reason = np.full(len(self.table), "", object)
+        self.alias_keys: list[int] = []
+        self.alias_entries: list[int] = []
+
+    def skip(self, which: Array | int, reason: str) -> None:
+        self.reason[which] = reason
+        self.kind[which] = Kind.SKIPPED
+
+
+def write_catalogue(
+    build: Build, chunks: Sequence[Chunk], origins: Sequence[Origin], options: IngestOptions
+) -> Catalogue:
+    entries = _Entries(build, chunks)
+    _fill_copies(entries)
+    _place_files(entries, origins, options)
+    found = np.bincount(entries.source[entries.kind == Kind.PAGE], minlength=len(origins))
+    site, site_names = encode_sorted(entries.site)
+    wanted = np.array([options.sites.wants(name) for name in site_names.to_pylist()], bool)
+    entries.skip((entries.kind == Kind.PAGE) & ~wanted[site], LEFT_OUT)
+    captures = np.flatnonzero(entries.kind == Kind.PAGE)
+    pages = _pick_captures(entries, captures, site)
+    _write_directory(build, entries, pages, site)
+    parts = _write_plans(build, entries, pages, site, chunks) if len(pages) else []
+    labels = _write_labels(build, entries, captures, pages)
+
+    entries.reason[entries.kind == Kind.REDIRECT] = "redirect"
+    entries.reason[entries.kind == Kind.HTTRACK_LOG] = "HTTrack's log"
+    skipped = np.flatnonzero(entries.reason != "")
+    reasons = entries.reason[skipped].tolist()
+    write_skipped(build, "last", entries.table["origin"].take(skipped), strings(reasons))
+    by_source: list[Counter[str]] = [Counter() for _ in origins]
+    for source, reason in zip(entries.source[skipped].tolist(), reasons):
+        by_source[source][reason] += 1
+    known = {
+        *filter(None, site_names.to_pylist()),
+        *(s for c in chunks for s in c["sites_left_out"]),
+    }
+    return Catalogue(
+        parts=parts,
+        sites=int(run_starts(site[pages]).sum()),
+        labels=labels,
+        skipped=dict(Counter(reasons)),
+        found=found.tolist(),
+        skipped_by_source=[dict(counts) for counts in by_source],
+        unknown_sites=options.sites.unknown(known),
+        some_sites=sorted(known)[:20],
+    )
+
+
+def _fill_copies(entries: _Entries) -> None:
+    """Give each revisit, and each link inside an archive, the content of the record it names."""
+    originals = np.flatnonzero(entries.kind == Kind.PAGE)
+    digest, identifier = numbers(entries.table["digest"]), numbers(entries.table["identifier"])
+    for known, wanted in (
+        (digest, digest),
+        (identifier, identifier),
+        (entries.key, entries.refers_to),
+    ):
+        copies = np.flatnonzero((entries.kind == Kind.COPY) & (wanted != 0))
+        if len(copies):
+            found = find_first(known[originals], wanted[copies])
+            copies, original = copies[found >= 0], originals[found[found >= 0]]
+            for column in (entries.kind, entries.chunk, entries.row, entries.size):
+                column[copies] = column[original]
+    entries.skip(entries.kind == Kind.COPY, "a revisit of, or link to, no page of these sources")
+
+
+def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOptions) -> None:
+    table = entries.table
+    is_file = (numbers(pc.binary_length(table["path"])) > 0) & (entries.kind == Kind.PAGE)
+    urls, locations, sites = [], [], []
+    bounds = np.searchsorted(entries.source, np.arange(len(origins) + 1))
+    for origin, start, stop in zip(origins, bounds, bounds[1:]):
+        rows = start + np.flatnonzero(is_file[start:stop])
+        if not len(rows):
+            continue
+        logs = table.take(start + np.flatnonzero(entries.kind[start:stop] == Kind.HTTRACK_LOG))
+        places = place_files(
+            table["path"].take(rows).to_pylist(),
+            dict(zip(logs["path"].to_pylist(), logs["detail"].to_pylist())),
+            origin.short_name,
+            options.base_url,
+            origin.packed,
+        )
+        for row, place in zip(rows.tolist(), places):
+            urls.append(place.url)
+            locations.append(place.location)
+            sites.append(place.url and options.site_of(place.url, "", origin.short_name))
+            entries.alias_keys.extend(map(page_key, place.aliases))
+            entries.alias_entries.extend([row] * len(place.aliases))
+            if place.refusal:
+                entries.skip(row, place.refusal)
+            elif place.moved:  # HTTrack saved a stub that refreshes to the new address
+                target = page_url(table["detail"][row].as_py(), place.location) or place.url
+                entries.kind[row], entries.refers_to[row] = Kind.REDIRECT, page_key(target)
+    if urls:
+        entries.key[is_file] = page_keys(urls)
+        entries.url, entries.location, entries.site = (
+            pc.replace_with_mask(column.combine_chunks(), pa.array(is_file), strings(values))
+            for column, values in (
+                (entries.url, urls),
+                (entries.url, locations),
+                (entries.site, sites),
+            )
+        )
+
+
+def _pick_captures(entries: _Entries, captures: Ints, site: Ints) -> Ints:
+    """One capture of each page, in order of site and URL.
+
+    The latest wins; among equals, the URL that sorts first, then the one that was read first.
+    """
+    url = numbers(pc.rank(entries.url.take(captures), tiebreaker="dense"))
+    key = entries.key[captures]
+    order = np.lexsort((url, -numbers(entries.table["date"])[captures], key))
+    wins = run_starts(key[order])
+    entries.skip(captures[order[~wins]], "another capture of this page was kept")
+    kept = order[wins]
+    return captures[kept[np.lexsort((url[kept], site[captures[kept]]))]]
+
+
+def _write_directory(build: Build, entries: _Entries, pages: Ints, site: Ints) -> None:
+    """Every key that leads to a page: its own first, then through redirects and aliases."""
+    # A redirect between two spellings of one page says nothing, and would hide one that does.
+    moved = np.isin(entries.kind, (Kind.REDIRECT, Kind.ALIAS)) & (entries.refers_to != entries.key)
+    moves = np.flatnonzero(moved)
+    moves = moves[np.argsort(-numbers(entries.table["date"])[moves], kind="stable")]
+    keys = np.concatenate(
+        [entries.key[pages], entries.key[moves], np.array(entries.alias_keys, np.uint64)]
+    )
+    onward = np.concatenate(
+        [entries.key[pages], entries.refers_to[moves], entries.key[entries.alias_entries]]
+    )
+    step = np.append(find_first(keys, onward), -1)
+    page = step[:-1]
+    for _ in range(limits.REDIRECTS):
+        page = step[page]
+    leads = (page >= 0) & (page < len(pages))
+    sorted_keys, first = np.unique(keys[leads], return_index=True)
+    directory = pa.table({"key": sorted_keys, "page": page[leads][first]})
+    files.write_scratch(f"{build.scratch}/directory", directory)
+    urls = entries.url.take(pages).cast(pa.large_string())
+    files.write_scratch(f"{build.scratch}/urls", pa.table({"url": urls, "site": site[pages]}))
+
+
+def _lay_out(site_starts: Ints, sizes: Ints) -> tuple[list[int], list[int]]:
+    """The first page of each part, and the shard of each site.
+
+    A shard is one part of whole sites, or all the parts of one site that is too large for one.
+    """
+    ends = offsets_of(sizes)
+    budget = int(np.clip(ends[-1] // _WANTED_PARTS, *_PART_BYTES))
+    cuts: list[int] = []
+    shards, shard, held = [], -1, budget
+    for start, stop in zip(site_starts.tolist(), [*site_starts[1:].tolist(), len(sizes)]):
+        size = int(ends[stop] - ends[start])
+        if held + size > budget:
+            pieces = -(-size // budget)
+            marks = ends[start] + size * np.arange(pieces) // pieces
+            cuts.extend(sorted({*np.searchsorted(ends, marks).tolist()} - {stop}))
+            shard, held = shard + 1, 0
+        held += size
+        shards.append(shard)
+    return cuts, shards
+
+
+def _write_plans(
+    build: Build, entries: _Entries, pages: Ints, site: Ints, chunks: Sequence[Chunk]
+) -> list[int]:
+    starts = np.flatnonzero(run_starts(site[pages]))
+    cuts, shards = _lay_out(starts, entries.size[pages])
+    plan = pa.table(
+        {
+            "url": entries.url.take(pages),
+            "site": entries.site.take(pages),
+            "location": entries.location.take(pages),
+            "chunk": strings([chunk["name"] for chunk in chunks]).take(entries.chunk[pages]),
+            "row": entries.row[pages],
+        }
+    )
+    stops = [*cuts[1:], len(pages)]
+    hosts: list[set[str]] = [set() for _ in starts]
+    site_of_page = np.cumsum(run_starts(site[pages])) - 1
+    for part, (start, stop) in enumerate(zip(cuts, stops)):
+        files.write_scratch(f"{build.scratch}/{part}.plan", plan[start:stop])
+        urls = plan["url"][start:stop].to_pylist()
+        for number, host in set(zip(site_of_page[start:stop].tolist(), map(host_of, urls))):
+            hosts[number].add(host)
+    sites = {
+        "site": plan["site"].take(starts),
+        "pages": np.diff(starts, append=len(pages)),
+        "shard": shards,
+        "hosts": [sorted(names) for names in hosts],
+    }
+    build.write("sites", 0, pa.table(sites))
+    return [stop - start for start, stop in zip(cuts, stops)]
+
+
+def _write_labels(build: Build, entries: _Entries, captures: Ints, pages: Ints) -> int:
+    """A page that was saved twice has the labels of both captures."""
+    label, names = encode(entries.table["label"].take(captures))
+    labelled = numbers(pc.binary_length(names))[label] > 0
+    if not labelled.any():
+        return 0
+    page = find_first(entries.key[pages], entries.key[captures[labelled]])
+    label, names = encode_sorted(names.take(label[labelled]))
+    page, label = np.divmod(np.unique(page * len(names) + label), len(names))
+    table = pa.table({"url": entries.url.take(pages[page]), "label": names.take(label)})
+    write_tables([table], f"{build.tables}/labels.csv")
+    return len(table)

@@ -1,0 +1,217 @@
+"""From saved crawls to a corpus, in three passes: parse, catalogue, resolve and write."""
+
+import logging
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from hypertools.crawl.catalogue import Catalogue, Origin, write_catalogue
+from hypertools.crawl.chunks import LEFT_OUT, Chunk, reader_for, write_chunk
+from hypertools.crawl.limits import FalseCut
+from hypertools.crawl.options import IngestOptions
+from hypertools.crawl.parts import write_part
+from hypertools.crawl.records import Record
+from hypertools.crawl.sources import Piece, Source, Stream, batches, divide, find_sources, is_piped
+from hypertools.errors import DataError, UsageError
+from hypertools.store import files
+from hypertools.store.folders import Build, building
+from hypertools.store.identity import fingerprint
+from hypertools.store.sites import plain_name, some_of
+from hypertools.workers import ALL_CORES, Workers
+
+log = logging.getLogger(__name__)
+_MOST_WARNINGS = 10
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """What a corpus holds. `skipped` counts the other records by reason."""
+
+    pages: int
+    sites: int
+    links: int
+    labels: int
+    skipped: Mapping[str, int]
+
+    def __str__(self) -> str:
+        skipped = sum(self.skipped.values())
+        return (
+            f"{self.pages + skipped:,} records: {self.pages:,} pages of {self.sites:,} sites"
+            f" with {self.links:,} links, {skipped:,} skipped"
+            + (f" ({_by_reason(self.skipped)})" if skipped else "")
+        )
+
+
+@dataclass(frozen=True)
+class _Task:
+    """A piece to read, or one batch of it that has been read already."""
+
+    number: int
+    piece: Piece
+    source_name: str
+    batch: tuple[int, list[Record]] | None = None
+
+
+def ingest(
+    sources: Sequence[files.PathLike],
+    output: files.PathLike,
+    options: IngestOptions | None = None,
+    workers: Workers = ALL_CORES,
+) -> Ingested:
+    """Read folders, archives, WARC, JSON Lines or Parquet files, and write a corpus."""
+    options = options or IngestOptions()
+    if isinstance(sources, str) or not sources:
+        raise UsageError("ingest takes a list of one or more sources")
+    found = find_sources(sources, files.absolute(output))
+    reader_for(options)  # loaded once here, not in every worker
+    try:
+        return _ingest(found, output, options, workers, cut=True)
+    except FalseCut:
+        return _ingest(found, output, options, workers, cut=False)
+
+
+def _ingest(
+    sources: list[Source],
+    output: files.PathLike,
+    options: IngestOptions,
+    workers: Workers,
+    cut: bool,
+) -> Ingested:
+    run = os.urandom(8).hex()
+    piped = any(map(is_piped, sources))
+    job = run if piped else f"{fingerprint(repr((options, cut, *map(_state, sources)))):x}"
+    with building(output, "corpus", job) as build:
+        sources = [_spool(build, n, s) if is_piped(s) else s for n, s in enumerate(sources)]
+        # What was piped cannot be read again, so it is never cut on a guess.
+        tasks = _tasks(sources, options, cut=cut and not piped, local=not workers.scheduler)
+        results = workers.map(partial(_parse, build, options), tasks, "reading")
+        chunks = [chunk for result in results for chunk in result]
+        _warn_of_damage(chunks)
+        if not chunks:
+            raise DataError(f"{sources[0].name}: gives no page; it holds no files")
+        origins = [Origin(source.short_name, source.listing is None) for source in sources]
+        catalogue = workers.call(partial(_catalogue, build, origins, options), chunks)
+        _check(sources, chunks, catalogue, options)
+        firsts = [0]
+        for pages in catalogue["parts"]:
+            firsts.append(firsts[-1] + pages)
+        parts = list(enumerate(firsts[:-1]))
+        links = sum(workers.map(partial(_write_part, build, run), parts, "writing"))
+        skipped = Counter(catalogue["skipped"])
+        for chunk in chunks:
+            skipped.update(chunk["skipped"])
+        result = Ingested(
+            firsts[-1],
+            catalogue["sites"],
+            links,
+            catalogue["labels"],
+            dict(sorted(skipped.items())),
+        )
+        facts = {
+            **vars(result),
+            "parts": catalogue["parts"],
+            "settings": {"site_by": options.site_by, "parser": options.parser},
+            "entries": [
+                "pages",
+                "links",
+                "sites",
+                "skipped",
+                *["labels.csv"] * bool(result.labels),
+            ],
+        }
+        build.finish("corpus", facts)
+    return result
+
+
+def _state(source: Source) -> object:
+    """All that tells whether a source has changed."""
+    if source.listing is not None:
+        return source
+    info = files.file_info(source.path)
+    return source, info.size, info.mtime_ns
+
+
+def _spool(build: Build, number: int, source: Source) -> Source:
+    """Save a pipe as a file, so that every format can be read from it."""
+    path = f"{build.scratch}/piped-{number}"
+    with files.reading(source.path, "a crawl") as pipe, files.writing(path) as copy:
+        shutil.copyfileobj(pipe, copy)
+    return replace(source, path=path)
+
+
+def _batches(piece: Piece, options: IngestOptions) -> Iterator[tuple[int, list[Record]]]:
+    found = piece.read(options.columns)
+    sized = ((record, len(record.body)) for record in found)
+    return enumerate(batches(sized, small_first=isinstance(piece, Stream)))
+
+
+def _tasks(
+    sources: list[Source], options: IngestOptions, *, cut: bool, local: bool
+) -> Iterator[_Task]:
+    pieces = (piece for n, source in enumerate(sources) for piece in divide(n, source, cut=cut))
+    for number, piece in enumerate(pieces):
+        task = _Task(number, piece, sources[piece.source].short_name)
+        if local and isinstance(piece, Stream):  # unpack it here, and parse on every core
+            yield from (replace(task, batch=batch) for batch in _batches(piece, options))
+        else:
+            yield task
+
+
+def _parse(build: Build, options: IngestOptions, task: _Task) -> list[Chunk]:
+    def write(number: int, batch: list[Record]) -> Chunk:
+        name = f"{task.number:05d}-{number:05d}"
+        source = task.piece.source, task.source_name
+        return build.once(name, lambda: write_chunk(build, name, batch, source, options))
+
+    if task.batch:
+        return [write(*task.batch)]
+    return build.once(
+        f"piece-{task.number}", lambda: [write(*b) for b in _batches(task.piece, options)]
+    )
+
+
+def _catalogue(
+    build: Build, origins: list[Origin], options: IngestOptions, chunks: list[Chunk]
+) -> Catalogue:
+    return build.once("catalogue", lambda: write_catalogue(build, chunks, origins, options))
+
+
+def _write_part(build: Build, run: str, part: tuple[int, int]) -> int:
+    return build.once(f"part-{part[0]}", lambda: write_part(build, run, *part))
+
+
+def _by_reason(counts: Mapping[str, int], limit: int = 5) -> str:
+    common = Counter(counts).most_common()
+    shown = [f"{count:,} {reason}" for reason, count in common[:limit]]
+    rest = sum(count for _, count in common[limit:])
+    return "; ".join([*shown, f"{rest:,} for other reasons"] if rest else shown)
+
+
+def _warn_of_damage(chunks: list[Chunk]) -> None:
+    damage = list(dict.fromkeys(line for chunk in chunks for line in chunk["damage"]))
+    for line in damage[:_MOST_WARNINGS]:
+        log.warning("%s; all intact records that could be reached were read", line)
+    if len(damage) > _MOST_WARNINGS:
+        log.warning("%d more damaged places are listed in skipped/", len(damage) - _MOST_WARNINGS)
+
+
+def _check(
+    sources: list[Source], chunks: list[Chunk], catalogue: Catalogue, options: IngestOptions
+) -> None:
+    reasons = [Counter(counts) for counts in catalogue["skipped_by_source"]]
+    for chunk in chunks:
+        reasons[chunk["source"]].update(chunk["skipped"])
+    for source, found, skipped in zip(sources, catalogue["found"], reasons):
+        if not found and LEFT_OUT not in skipped:
+            held = f"its records were skipped: {_by_reason(skipped)}" if skipped else "it is empty"
+            raise DataError(f"{source.name}: gives no page; {held}")
+    sites = some_of(catalogue["some_sites"])
+    for name in catalogue["unknown_sites"]:
+        if plain_name(name) in map(plain_name, options.sites.only):
+            raise DataError(f"--site {name}: the sources have no such site; they have {sites}")
+        log.warning("--exclude-site %s: the sources have no such site; they have %s", name, sites)
+    if not catalogue["parts"]:
+        raise DataError(f"--site and --exclude-site leave none of the sites {sites}")

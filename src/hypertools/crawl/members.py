@@ -1,0 +1,71 @@
+"""One file of a folder or an archive, as records."""
+
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from hypertools.crawl import limits, records
+from hypertools.crawl.records import Kind, Record
+
+# Crawls in their own right, which are opened wherever they lie.
+CONTAINER = re.compile(
+    r"\.(w?arc|jsonl|jl|ndjson)(\.gz|\.xz|\.bz2)?(\.open)?$|\.(parquet|wacz)$", re.IGNORECASE
+)
+HTTRACK_LOG = "hts-cache/new.txt"
+_LOG_BYTES = 1 << 29
+_TYPES = {"html": "text/html", "htm": "text/html", "shtml": "text/html", "xhtml": records.XHTML}
+_NEVER_PAGES = re.compile(r"(^|/)(\.git|\.svn|__MACOSX)/|(^|/)\._[^/]*$|\.(orig|svg|md|js|css)$")
+# Unpacking on Windows turns the colon into an underscore.
+_WEBKB_PATH = re.compile(r"([^/]+)/([^/]+)/([a-z]+)[:_](\^\^[^/]*)$")
+_WEBKB_HEADER = re.compile(
+    rb"(?:HTTP/\d[^\n]*+\n)?[A-Za-z][\w -]*+:[^\n]*+\n(?:[^<\r\n][^\n]*+\n)*+"
+)
+_CONTENT_TYPE = re.compile(rb"^content-type:(.*)$", re.IGNORECASE | re.MULTILINE)
+
+
+def printable(name: str) -> str:
+    """A file name as valid text: a byte that is not UTF-8 becomes its URL escape."""
+    if name.isascii():
+        return name
+    return re.sub("[\ud800-\udfff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", name)
+
+
+def read_member(stream: BinaryIO, size: int, path: str, origin: str) -> Iterator[Record]:
+    """`path` is the file's place in its source, and `origin` names it for the user."""
+    try:
+        if f"/{path}".endswith(f"/{HTTRACK_LOG}"):
+            log = stream.read(min(size, _LOG_BYTES)).decode(errors="replace")
+            yield Record(origin, Kind.HTTRACK_LOG, log, path=path)
+        elif "^^" in path and (webkb := _WEBKB_PATH.search(origin)):
+            yield _webkb_page(_read_all(stream, size), webkb, origin)
+        else:
+            if _NEVER_PAGES.search(path):
+                raise limits.Refused("not HTML")
+            content_type = _TYPES.get(path.rpartition(".")[2].lower(), "")
+            head = stream.read(records.HEAD_BYTES)
+            records.check_content(head, content_type)
+            body = head + _read_all(stream, size)
+            yield Record(origin, Kind.PAGE, path=path, body=body, content_type=content_type)
+    except limits.Refused as refusal:
+        yield records.skipped(origin, str(refusal))
+
+
+def _read_all(stream: BinaryIO, size: int) -> bytes:
+    if size > limits.PAGE_BYTES:
+        raise limits.Refused(limits.TOO_LARGE)
+    return stream.read(size)
+
+
+def _webkb_page(data: bytes, path: re.Match[str], origin: str) -> Record:
+    label, site, scheme, rest = path.groups()
+    header = found[0] if (found := _WEBKB_HEADER.match(data)) else b""
+    stated = _CONTENT_TYPE.search(header)
+    return Record(
+        origin,
+        Kind.PAGE,
+        url=f"{scheme}:{rest.replace('^', '/')}",
+        body=data[len(header) :],
+        content_type=stated[1].decode("latin-1").strip() if stated else "",
+        site=site,
+        label=label,
+    )

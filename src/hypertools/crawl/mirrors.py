@@ -1,0 +1,127 @@
+"""The URL of each file in a mirror: wget's, HTTrack's, or a plain folder of pages."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from hypertools.crawl.members import HTTRACK_LOG
+from hypertools.store.identity import page_url, typed_url
+
+# wget writes a port after `:`, or after `+` for Windows; HTTrack after `_`.
+_HOST = re.compile(
+    r"((?:[\w-]+\.)+(?!(?:s?html?|php|aspx?|files|old|bak)\b)(?:[^\W\d_]{2,}|xn--[\w-]+)"
+    r"|localhost|\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\])(?:[:+_](\d{2,5}))?",
+    re.IGNORECASE,
+)
+_OTHER_INDEX = re.compile(r"/(index|default)\.(htm|xhtml|shtml|php|aspx?)(\.html)?$", re.IGNORECASE)
+_UNFINISHED_NAME = re.compile(r"\.[\da-f]+\.delayed$")
+
+
+class Place(NamedTuple):
+    """`location` is the file's own address, which its relative links start from.
+
+    `aliases` are other URLs that lead to it. `refusal` says why it is no page, if so.
+    """
+
+    url: str = ""
+    location: str = ""
+    aliases: Sequence[str] = ()
+    refusal: str = ""
+    moved: bool = False
+
+
+def place_files(
+    paths: Sequence[str], logs: Mapping[str, str], source: str, base_url: str | None, packed: bool
+) -> list[Place]:
+    """A place for each path. `logs` holds HTTrack's logs by path; `packed` is true of an archive."""
+    if base_url:
+        # An archive usually wraps the site in one folder.
+        root = posixpath.commonpath([posixpath.dirname(path) for path in paths]) if packed else ""
+        base = (typed_url(base_url) or "").partition("?")[0].removesuffix("/")
+        return [_place(base, path.removeprefix(f"{root}/") if root else path) for path in paths]
+    rooted = [f"{source}/{path}" for path in paths]
+    hosts = _host_folders(rooted)
+    places = [_place_under_host(path, host) for path, host in zip(rooted, hosts)]
+    number_of = {path: number for number, path in enumerate(paths)}
+    for log_path, log in logs.items():
+        for number, place in _httrack(log_path.removesuffix(HTTRACK_LOG), log, number_of, places):
+            places[number] = place
+    return places
+
+
+def _host_folders(paths: Sequence[str]) -> list[str]:
+    """For each path, the folder that stands for its host, or else the source itself."""
+    folders = [path.rpartition("/")[0] for path in paths]
+    chains = {folder: _hosts_along(folder) for folder in set(folders)}
+    # A folder that only wraps host folders is no host, whatever its name.
+    hosting = set()
+    for chain in chains.values():
+        hosting.update(
+            host for host, inner in zip(chain, [*chain[1:], ""]) if inner.rpartition("/")[0] != host
+        )
+    first = {f: next((h for h in chain if h in hosting), "") for f, chain in chains.items()}
+    hosts = [first[folder] for folder in folders]
+    # In a plain site, a folder may be named like a host. Then most pages lie outside of such.
+    is_mirror = 2 * sum(map(bool, hosts)) >= len(hosts)
+    return [
+        (host if is_mirror else "") or path.partition("/")[0] for host, path in zip(hosts, paths)
+    ]
+
+
+def _hosts_along(folder: str) -> list[str]:
+    parts = folder.split("/")
+    return ["/".join(parts[: n + 1]) for n, part in enumerate(parts) if _HOST.fullmatch(part)]
+
+
+def _place_under_host(path: str, folder: str) -> Place:
+    name = folder.rpartition("/")[2]
+    if host := _HOST.fullmatch(name):
+        name = ":".join(filter(None, host.groups()))
+    else:
+        name = re.sub(r"[\W_]+", "-", name).strip("-")
+        name = f"site-{name}".rstrip("-") if not name or name.isdigit() else name
+    return _place(f"http://{name}", path[len(folder) + 1 :])
+
+
+def _place(base: str, path: str) -> Place:
+    url = page_url(f"{base}/{path}".replace("#", "%23").replace("\\", "%5C"))
+    # A converted link names the file itself, so there `?` and `%` are escaped.
+    location = page_url(f"{base}/{quote(path)}")
+    if url is None or location is None:
+        return Place(refusal="its name makes no valid URL")
+    # The URL before `wget -E` added a suffix, and the folder that a server shows this file for.
+    aliases = {location, page_url(url.removesuffix(".html")) or url, _OTHER_INDEX.sub("/", url)}
+    return Place(url, location, sorted(aliases - {url}))
+
+
+def _httrack(
+    root: str, log: str, number_of: Mapping[str, int], places: Sequence[Place]
+) -> Iterator[tuple[int, Place]]:
+    """HTTrack renames files and saves error pages. Its log has their true URLs and statuses."""
+    found: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    for line in log.splitlines():
+        fields = line.split("\t")
+        if len(fields) < 9 or not fields[3].isdecimal():
+            continue
+        saved = _UNFINISHED_NAME.sub(".html", fields[8]).replace("\\", "/")
+        # The log names files from wherever HTTrack was started.
+        parts = [name.split("/") for name in (unquote(saved), saved)]
+        tails = (root + "/".join(p[n:]) for p in parts for n in range(len(p) - 1))
+        number = next((number_of[tail] for tail in tails if tail in number_of), None)
+        if number is not None and (url := typed_url(fields[7])):
+            found[number].append((int(fields[3]), url))
+    for number, fetches in found.items():
+        status, url = min(fetches, key=lambda fetch: fetch[0] not in (200, 304))
+        location = places[number].location
+        if status >= 400:
+            yield number, Place(refusal=f"HTTP status {status}")
+        else:
+            # A rewritten link keeps the query behind the file's new name.
+            aliases = [location, f"{location}?{url.partition('?')[2]}"]
+            yield number, Place(url, location, aliases, moved=status in (301, 302, 303, 307, 308))
+    for path, number in number_of.items():
+        if path.startswith(root) and "/" not in path.removeprefix(root):
+            yield number, Place(refusal="a page of HTTrack's own")

@@ -1,0 +1,104 @@
+"""The last pass of `ingest`: gather one part's pages, resolve their links, and write them."""
+
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.crawl.chunks import ROWS_PER_BATCH
+from hypertools.store import files
+from hypertools.store.arrays import Ints, encode, find_sorted, numbers, offsets_of, strings, whole
+from hypertools.store.folders import Build
+from hypertools.store.identity import page_keys, page_url
+
+# These run code or hold data; they lead nowhere.
+_NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
+
+
+@lru_cache(1)
+def _directory(scratch: str, _run: str) -> tuple[pa.Table, pa.Table]:
+    return files.read_scratch(f"{scratch}/directory"), files.read_scratch(f"{scratch}/urls")
+
+
+def write_part(build: Build, run: str, part: int, first_page: int) -> int:
+    """Returns the number of links. `run` is unique to this run."""
+    plan = files.read_scratch(f"{build.scratch}/{part}.plan")
+    content = _gather(build, plan)
+    directory, corpus = _directory(build.scratch, run)
+
+    source = numbers(pc.list_parent_indices(content["href"]))
+    bases = [
+        _base(location, base)
+        for location, base in zip(plan["location"].to_pylist(), content["base"].to_pylist())
+    ]
+    target, urls = _resolve(bases, source, whole(content["href"]).flatten())
+    is_link = np.array([bool(url) and not url.startswith(_NOT_LINKS) for url in urls], bool)
+    found = find_sorted(numbers(directory["key"]), page_keys(urls))
+    page = np.where(found >= 0, numbers(directory["page"])[found], -1)
+    spelled = pc.if_else(
+        page >= 0, whole(corpus["url"]).take(np.maximum(page, 0)).cast(pa.string()), strings(urls)
+    )
+    kept = np.flatnonzero(is_link[target])
+    source, target = source[kept], target[kept]
+    site, target_page = numbers(corpus["site"]), page[target]
+    links = pa.table(
+        {
+            "source": plan["url"].take(source),
+            "target": spelled.take(target),
+            "anchor": whole(content["anchor"]).flatten().take(kept),
+            "context": whole(content["context"]).flatten().take(kept),
+            "source_page": first_page + source,
+            "target_page": pa.array(target_page, mask=target_page < 0),
+            "same_site": (target_page >= 0) & (site[target_page] == site[first_page + source]),
+        }
+    )
+    pages = pa.table(
+        {"url": plan["url"], "site": plan["site"]}
+        | {name: content[name] for name in ("title", "headings", "text")}
+    )
+    build.write("pages", part, pages, ["site"])
+    build.write("links", part, links, ["source"])
+    return len(links)
+
+
+def _gather(build: Build, plan: pa.Table) -> pa.Table:
+    """The content of the plan's pages, reading only the batches that hold them."""
+    chunk, names = encode(plan["chunk"])
+    batch, row = np.divmod(numbers(plan["row"]), ROWS_PER_BATCH)
+    order = np.lexsort((batch, chunk))
+    pairs, counts = np.unique(np.stack([chunk, batch], 1), axis=0, return_counts=True)
+    bounds = offsets_of(counts)
+    pieces, opened = [], -1
+    for (number, place), start, stop in zip(pairs.tolist(), bounds, bounds[1:]):
+        if number != opened:
+            reader, opened = files.open_scratch(f"{build.scratch}/{names[number]}.content"), number
+        pieces.append(reader.get_batch(place).take(row[order[start:stop]]))
+    return pa.Table.from_batches(pieces).combine_chunks().take(np.argsort(order))
+
+
+def _base(location: str, declared: str) -> str:
+    base = page_url(declared, location) if declared else None
+    return base if base and "://" in base else location
+
+
+def _resolve(bases: list[str], page: Ints, hrefs: pa.Array) -> tuple[Ints, list[str]]:
+    """A code for each link, and the URL of each code (empty if it has none).
+
+    Most links repeat once the part of the base that they ignore is dropped, and each distinct
+    pair is parsed only once.
+    """
+    href, spellings = encode(hrefs)
+    folders = [base.partition("?")[0].rpartition("/")[0] + "/" for base in bases]
+    roots = ["/".join(folder.split("/", 3)[:3]) + "/" for folder in folders]
+    base, base_urls = encode(strings([*bases, *folders, *roots]))
+    needs = np.ones(len(spellings), np.int64)
+    needs[numbers(pc.match_substring_regex(spellings, r"^(/|https?://)"))] = 2
+    needs[
+        numbers(pc.match_substring_regex(spellings, r"(?i)^[\x00- ]*([a-z]+:)?(\?|[\x00- ]*$)"))
+    ] = 0
+    pair = base[needs[href] * len(bases) + page].astype(np.int64) * len(spellings) + href
+    code, pairs = encode(pa.array(pair))
+    base, href = np.divmod(numbers(pairs), max(len(spellings), 1))
+    joined = map(page_url, spellings.take(href).to_pylist(), base_urls.take(base).to_pylist())
+    return code, [url or "" for url in joined]

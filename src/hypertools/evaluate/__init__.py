@@ -1,0 +1,1 @@
+"""Measures, cross-validation, plots and the report."""

@@ -1,0 +1,1 @@
+"""First-Order Hubs: refining scores with a site's own links."""

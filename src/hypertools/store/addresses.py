@@ -1,0 +1,75 @@
+"""Finding the pages that typed URLs and URL patterns stand for."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.store.arrays import Array, Ints, find_first, strings
+from hypertools.store.identity import canonical, host_of, page_keys, page_url, typed_url
+
+# The URL parser would refuse or respell a `*` in some places, so a word stands in for it.
+_STAR = "x0star0x"
+
+
+def find_pages(keys: Array, typed: Sequence[str]) -> Ints:
+    """The page that each URL names, or -1. `keys` holds the pages' keys.
+
+    A URL that names no page is tried again with and without the suffix that `wget -E` adds.
+    """
+    urls = [typed_url(text) or "" for text in typed]
+    pages = find_first(keys, page_keys(urls))
+    missing = np.flatnonzero(pages < 0)
+    respelled = (_other_suffix(urls[n]) for n in missing.tolist())
+    pages[missing] = find_first(keys, page_keys(respelled))
+    return pages
+
+
+def _other_suffix(url: str) -> str:
+    return url.removesuffix(".html") if url.endswith(".html") else f"{url}.html"
+
+
+def _pattern(typed: str) -> str:
+    """A pattern in the form that `canonical` gives URLs, with a final slash left on."""
+    text = re.sub(r"^\*://", "", typed)
+    url = None if text.startswith("*") else typed_url(text.replace("*", _STAR))
+    return canonical(url).replace(_STAR, "*") if url else unquote(text)
+
+
+def host_pattern(typed: str) -> str:
+    """The host that a URL or pattern names. It holds `*` where the host is left open."""
+    if "*" not in typed:
+        return host_of(typed_url(typed) or "")
+    host, star, _ = _pattern(typed).partition("/")[0].partition("*")
+    return host + star
+
+
+def like(texts: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_like(texts, re.sub(r"([\\%_])", r"\\\1", pattern).replace("*", "%"))
+
+
+def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
+    """The pages that each pattern covers. `*` stands for any characters, or for none."""
+    if not patterns:
+        return []
+    plain = [
+        canonical(page_url(url) or url).encode(errors="replace").decode()
+        for url in urls.to_pylist()
+    ]
+    # Each page under the spellings that `canonical` and `wget -E` make one.
+    spellings = strings(
+        [*plain, *(f"{u}/" for u in plain), *(u.removesuffix(".html") for u in plain)]
+    )
+    order = pc.sort_indices(spellings).to_numpy()
+    spellings = spellings.take(order)
+    as_objects = spellings.to_numpy(zero_copy_only=False)
+    matches = []
+    for pattern in (_pattern(text).encode(errors="replace").decode() for text in patterns):
+        prefix = pattern.partition("*")[0]
+        start, stop = np.searchsorted(as_objects, [prefix, prefix + "\U0010ffff"])
+        found = like(spellings[start:stop], pattern).to_numpy(zero_copy_only=False)
+        matches.append(np.unique(order[start:stop][found] % len(plain)).astype(np.int64))
+    return matches

@@ -1,0 +1,204 @@
+"""Reading and writing single files, locally or on S3. A written file appears whole or not at all."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import BinaryIO, TypeAlias, cast
+
+import pyarrow as pa
+import pyarrow.fs as pafs
+import pyarrow.parquet as pq
+
+from hypertools.errors import DataError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+STANDARD = "-"
+
+
+def is_remote(path: str) -> bool:
+    return path.startswith("s3://")
+
+
+def absolute(path: PathLike) -> str:
+    """A spelling that means the same in every worker, whatever its current folder."""
+    path = os.fspath(path)
+    return path.rstrip("/") if is_remote(path) else os.path.realpath(path)
+
+
+@cache
+def _bucket(name: str, _process: int) -> pafs.FileSystem:
+    # Cached by process, since a forked child must not share its parent's connections.
+    if endpoint := os.environ.get("AWS_ENDPOINT_URL"):
+        return pafs.S3FileSystem(endpoint_override=endpoint)
+    return pafs.S3FileSystem(region=pafs.resolve_s3_region(name))
+
+
+def locate(path: str) -> tuple[pafs.FileSystem, str]:
+    if is_remote(path):
+        inner = path.removeprefix("s3://")
+        return _bucket(inner.partition("/")[0], os.getpid()), inner
+    return pafs.LocalFileSystem(), os.path.abspath(path)
+
+
+def file_info(path: str) -> pafs.FileInfo:
+    system, inner = locate(path)
+    return system.get_file_info(inner)
+
+
+def exists(path: str) -> bool:
+    return bool(file_info(path).type != pafs.FileType.NotFound)
+
+
+def is_folder(path: str) -> bool:
+    return bool(file_info(path).type == pafs.FileType.Directory)
+
+
+def listing(folder: str, *, recursive: bool = False) -> list[pafs.FileInfo]:
+    system, inner = locate(folder)
+    selector = pafs.FileSelector(inner, allow_not_found=True, recursive=recursive)
+    return sorted(system.get_file_info(selector), key=lambda entry: entry.path)
+
+
+def remove_folder(folder: str) -> None:
+    system, inner = locate(folder)
+    if is_folder(folder):
+        system.delete_dir(inner)
+
+
+def open_input(path: str) -> BinaryIO:
+    if not is_remote(path):
+        return open(path, "rb")
+    import io
+
+    system, inner = locate(path)
+    return cast(BinaryIO, io.BufferedReader(system.open_input_file(inner), 1 << 20))
+
+
+@contextmanager
+def reading(path: PathLike, expected: str) -> Iterator[BinaryIO]:
+    """Open a file that the user named. `expected` says what it should be, for the error."""
+    path = os.fspath(path)
+    if path == STANDARD:
+        yield sys.stdin.buffer
+        return
+    if is_folder(path):
+        raise DataError(f"{path}: is a folder, but {expected} is needed here")
+    if not exists(path):
+        raise DataError(f"{path}: no such file; {expected} is needed here")
+    with open_input(path) as stream:
+        yield stream
+
+
+def check_writable(path: PathLike) -> None:
+    """Fail before the work, not after it."""
+    path = os.fspath(path)
+    if path == STANDARD or is_remote(path) or _is_stream(path):
+        return
+    if os.path.isdir(path):
+        raise DataError(f"{path}: is a folder; name a file to write")
+    make_parent(path)
+
+
+def make_parent(path: str) -> None:
+    parent = os.path.dirname(os.path.realpath(path))
+    with suppress(OSError):
+        os.makedirs(parent, exist_ok=True)
+    if not (os.path.isdir(parent) and os.access(parent, os.W_OK)):
+        raise DataError(f"{path}: cannot write in {parent}; choose another output")
+
+
+def _is_stream(path: str) -> bool:
+    return os.path.exists(path) and stat.S_IFMT(os.stat(path).st_mode) in (
+        stat.S_IFCHR,
+        stat.S_IFIFO,
+    )
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """Write beside `path`, and put the file in its place only if the block ends well."""
+    path = os.fspath(path)
+    if path == STANDARD:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif is_remote(path):
+        yield from _uploading(path)
+    elif _is_stream(path):
+        with open(path, "wb") as stream:
+            yield stream
+    else:
+        yield from _replacing(path)
+
+
+def _uploading(path: str) -> Iterator[BinaryIO]:
+    import shutil
+    import tempfile
+
+    # Closing an S3 stream publishes it, even after an error, so it is opened last.
+    with tempfile.TemporaryFile() as local:
+        yield local
+        local.seek(0)
+        system, inner = locate(path)
+        with system.open_output_stream(inner, compression=None) as remote:
+            shutil.copyfileobj(local, remote, 1 << 22)
+
+
+def _replacing(path: str) -> Iterator[BinaryIO]:
+    check_writable(path)
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
+    partial = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.partial")
+    try:
+        with open(partial, "xb") as stream:
+            with suppress(FileNotFoundError):
+                os.chmod(partial, stat.S_IMODE(os.stat(target).st_mode))
+            yield stream
+        os.replace(partial, target)
+    except OSError as error:
+        if error.filename in (None, partial):
+            error.filename = path
+        raise
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(partial)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with writing(path) as stream:
+        stream.write(text.encode())
+
+
+def _random_access(path: str) -> pa.NativeFile:
+    if not is_remote(path):
+        return pa.memory_map(path)
+    system, inner = locate(path)
+    return system.open_input_file(inner)
+
+
+def read_parquet(path: str, columns: Sequence[str] | None = None) -> pa.Table:
+    return pq.ParquetFile(_random_access(path)).read(columns, use_threads=False)
+
+
+def write_parquet(path: str, table: pa.Table, repetitive: Sequence[str] = ()) -> None:
+    """Write a part of a table. `repetitive` names the columns that gain from a dictionary."""
+    with writing(path) as stream:
+        pq.write_table(
+            table, stream, compression="lz4", use_dictionary=repetitive, write_statistics=False
+        )
+
+
+def write_scratch(path: str, table: pa.Table, rows_per_batch: int | None = None) -> None:
+    """Write a table that only this run reads, in Arrow's own format, which needs no decoding."""
+    with writing(path) as stream, pa.ipc.new_file(stream, table.schema) as writer:
+        writer.write_table(table.combine_chunks(), rows_per_batch)
+
+
+def open_scratch(path: str) -> pa.ipc.RecordBatchFileReader:
+    return pa.ipc.open_file(_random_access(path))
+
+
+def read_scratch(path: str) -> pa.Table:
+    return open_scratch(path).read_all()

@@ -1,0 +1,164 @@
+"""Labels: reading them, and matching them to pages."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.errors import DataError
+from hypertools.store.addresses import find_pages, host_pattern, like, match_patterns
+from hypertools.store.arrays import (
+    Array,
+    Bools,
+    Ints,
+    distinct,
+    encode,
+    find_strings,
+    numbers,
+    strings,
+)
+from hypertools.store.index import Index
+from hypertools.store.sheets import Layout, Source, read_table, source_name
+from hypertools.store.sites import some_of
+from hypertools.store.writing import harmless
+
+URL_HEADERS = ("url", "urls", "uri", "page", "page url", "address", "link")
+LABELS = Layout(
+    "a labels file",
+    {"url": URL_HEADERS, "label": ("label", "labels", "class", "category", "type", "page type")},
+)
+MOST_CLASSES = 1_000
+_EXCLUSIVE_SHARE = 0.99
+
+log = logging.getLogger(__name__)
+
+
+def find_name(names: Sequence[str], wanted: str) -> int | None:
+    """Class and relation names match in any letter case."""
+    folded = wanted.casefold()
+    return next((n for n, name in enumerate(names) if name.casefold() == folded), None)
+
+
+def choose_names(known: Sequence[str], wanted: Sequence[str], missing: str) -> list[int]:
+    """The places of the wanted names, or of all. `missing` words the error, with `{}` for a name."""
+    places = set()
+    for name in wanted:
+        if (place := find_name(known, name)) is None:
+            raise DataError(f"{missing.replace('{}', name)}; there are {some_of(known)}")
+        places.add(place)
+    return sorted(places) if wanted else list(range(len(known)))
+
+
+def encode_names(column: pa.ChunkedArray, where: str) -> tuple[Ints, list[str]]:
+    """A code for each name. Names that differ in case or spacing take their commonest spelling."""
+    code, values = encode(column.cast(pa.string()))
+    written = [" ".join(harmless(name).split()) for name in values.to_pylist()]
+    counts: Counter[str] = Counter()
+    for name, count in zip(written, np.bincount(code).tolist()):
+        counts[name] += count
+    spelling = {name.casefold(): name for name in sorted(counts, key=lambda n: (counts[n], n))}
+    if len(spelling) > MOST_CLASSES:
+        raise DataError(
+            f"{where}: has {len(spelling):,} different classes; the limit is {MOST_CLASSES:,}"
+        )
+    names = sorted(spelling.values(), key=str.casefold)
+    return np.array([names.index(spelling[name.casefold()]) for name in written], np.int64)[
+        code
+    ], names
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """`positive[page, class]`, for the pages that are `known`. Others are neither yes nor no."""
+
+    classes: list[str]
+    positive: Bools
+    known: Bools
+
+    @property
+    def exclusive(self) -> bool:
+        return bool((self.positive[self.known].sum(1) <= 1).mean() >= _EXCLUSIVE_SHARE)
+
+    def take(self, pages: Array) -> "Labelled":
+        return Labelled(self.classes, self.positive[pages], self.known[pages])
+
+    def with_the_rest_negative(self, site: Ints) -> "Labelled":
+        """Count every page of a site that has any label as known."""
+        return Labelled(self.classes, self.positive, np.isin(site, site[self.known]))
+
+
+class Labels:
+    """The rows of a labels file that have a label."""
+
+    def __init__(self, source: Source, *, allow_empty: bool = False) -> None:
+        self.name = source_name(source)
+        table = read_table(source, LABELS)
+        table = table.filter(pc.not_equal(table["label"].cast(pa.string()).fill_null(""), ""))
+        if not len(table) and not allow_empty:
+            raise DataError(f"{self.name}: has no row with a label")
+        self.urls: list[str] = table["url"].to_pylist()
+        self.label, self.classes = encode_names(table["label"], self.name)
+
+    def sites_in(self, index: Index) -> Ints:
+        """The chosen sites of an index that have labelled pages."""
+        candidates = sites_on_hosts(index, self.urls)
+        if not len(candidates):
+            raise self._no_match(index.addresses(index.shards()[0])["url"])
+        pages = index.addresses(candidates)
+        # With some sites left out on purpose, labels without a page are no surprise.
+        labelled = self.match(pages["url"], numbers(pages["key"]), report=bool(index.chosen.all()))
+        return distinct(numbers(pages["site"])[labelled.known])
+
+    def match(self, urls: pa.Array, keys: Array, *, report: bool = False) -> Labelled:
+        """A page's own URL wins over patterns, and a more specific pattern over a broader one."""
+        page = find_pages(keys, self.urls)
+        positive = np.zeros((len(keys), len(self.classes)), bool)
+        used = page >= 0
+        rows = [n for n in np.flatnonzero(~used).tolist() if "*" in self.urls[n]]
+        rows.sort(key=lambda n: -_precision(self.urls[n]))
+        positive[page[used], self.label[used]] = True
+        settled = np.where(positive.any(1), np.inf, 0)
+        for row, pages in zip(rows, match_patterns(urls, [self.urls[n] for n in rows])):
+            precision = _precision(self.urls[row])
+            used[row] = len(pages) > 0
+            pages = pages[settled[pages] <= precision]
+            positive[pages, self.label[row]] = True
+            settled[pages] = precision
+        if not used.any():
+            raise self._no_match(urls)
+        if report and not used.all():
+            missed = np.flatnonzero(~used)
+            log.warning(
+                "%s: %s of %s labels match no page, such as %s",
+                *(
+                    self.name,
+                    f"{len(missed):,}",
+                    f"{len(used):,}",
+                    self.urls[missed[0]] or "an empty URL",
+                ),
+            )
+        return Labelled(self.classes, positive, positive.any(1))
+
+    def _no_match(self, urls: pa.Array) -> DataError:
+        return DataError(
+            f"{self.name}: no label matches a page; labels have URLs like {self.urls[0]}, and"
+            f" pages like {urls[0]}"
+        )
+
+
+def _precision(pattern: str) -> int:
+    return 1 + len(pattern.rpartition("://")[2].removeprefix("www.").replace("*", ""))
+
+
+def sites_on_hosts(index: Index, typed: Sequence[str]) -> Ints:
+    """The chosen sites that have pages on a host that some URL or pattern names."""
+    hosts, site = index.hosts()
+    named = set(map(host_pattern, typed))
+    found = find_strings(strings(sorted(named)), hosts) >= 0
+    for pattern in (host for host in named if "*" in host):
+        found |= numbers(like(hosts, pattern))
+    return distinct(site[found])

@@ -1,0 +1,118 @@
+"""Some whole sites of an index, in memory: their pages, words and links, all as numbers."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.store.arrays import Array, Bools, Ints, Runs, offsets_of
+from hypertools.store.graph import Graph
+
+VIEWS = ("text", "title", "headings", "url", "anchors", "links")
+PAGE_VIEWS = ("text", "title", "headings", "url")
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """For each word as written: its place in the sorted `stems` and `shapes`, and its stop flag."""
+
+    written: pa.Array
+    stem: Ints
+    shape: Ints
+    stop: Bools
+    stems: pa.Array
+    shapes: pa.Array
+
+
+@dataclass(frozen=True)
+class Links:
+    """Every link, in order of source. `target` is -1 if it leads to no page of the same site.
+
+    `anchor` and `context` are rows of the web's snippets.
+    """
+
+    source: Ints
+    target: Ints
+    anchor: Ints
+    context: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Web:
+    """Pages are numbered in order of site and URL. `words` holds each view's words in order."""
+
+    url: pa.Array
+    title: pa.Array
+    key: Array
+    site: Ints
+    site_names: list[str]
+    links: Links
+    vocabulary: Vocabulary
+    words: dict[str, Runs]
+    snippets: pa.Array
+    snippet_words: Runs
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.site)
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Keep something that depends on this web alone for as long as the web lives."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        value: Value = self._memo[key]
+        return value
+
+    @cached_property
+    def site_sizes(self) -> Ints:
+        return np.bincount(self.site, minlength=len(self.site_names))
+
+    @cached_property
+    def site_offsets(self) -> Ints:
+        return offsets_of(self.site_sizes)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """One edge for each pair of pages that a link joins."""
+        inside = self.links.target >= 0
+        return Graph.of_pairs(len(self), self.links.source[inside], self.links.target[inside])
+
+    @cached_property
+    def link_graph(self) -> Graph:
+        """One edge for each link."""
+        inside = np.flatnonzero(self.links.target >= 0)
+        links = self.links
+        return Graph.of_links(len(self), links.source[inside], links.target[inside], inside)
+
+    def site_sums(self, values: Array) -> Array:
+        """The sum of the rows of each site's pages."""
+        sums: Array = np.add.reduceat(values, self.site_offsets[:-1], axis=0, dtype=np.float64)
+        return sums
+
+    def site_means(self, values: Array) -> Array:
+        means: Array = (self.site_sums(values).T / self.site_sizes).T
+        return means
+
+    def take_sites(self, wanted: Bools) -> "Web":
+        if wanted.all():
+            return self
+        kept = wanted[self.site]
+        pages = np.flatnonzero(kept)
+        number = np.append(np.cumsum(kept) - 1, -1)
+        old, on = self.links, kept[self.links.source]
+        return Web(
+            self.url.take(pages),
+            self.title.take(pages),
+            self.key[pages],
+            (np.cumsum(wanted) - 1)[self.site[pages]],
+            [name for name, keep in zip(self.site_names, wanted) if keep],
+            Links(number[old.source[on]], number[old.target[on]], old.anchor[on], old.context[on]),
+            self.vocabulary,
+            {view: runs.take(pages) for view, runs in self.words.items()},
+            self.snippets,
+            self.snippet_words,
+        )

@@ -1,0 +1,106 @@
+"""Writing a table as Parquet, CSV, TSV or JSON Lines, so that text stays text."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from itertools import chain
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from hypertools.errors import UsageError
+from hypertools.store import files
+from hypertools.store.arrays import encode, strings, whole
+
+_FORMATS = {
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+}
+_NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".json", ".gz")
+# Control codes, and the marks that make a terminal reorder the text around them.
+_UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+# A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
+FORMULA = "'*[=+@-]"
+_ROWS_AT_ONCE = 1 << 16
+
+
+def harmless(text: str) -> str:
+    """Text for a terminal or one line of a file: control characters become spaces."""
+    return re.sub(_UNSAFE, " ", text)
+
+
+def format_of(path: files.PathLike) -> str:
+    ending = os.path.splitext(path)[1].lower()
+    if ending in _NOT_WRITTEN:
+        raise UsageError(f"{path}: cannot write {ending}; use .parquet, .csv, .tsv or .jsonl")
+    return _FORMATS.get(ending, "tsv")
+
+
+def write_tables(tables: Iterable[pa.Table], path: files.PathLike) -> int:
+    """Write one or more tables of one schema as a file, and return the number of rows.
+
+    The file's ending picks the format. Any other ending, and standard output, get TSV.
+    """
+    kind = format_of(path)
+    files.check_writable(path)
+    tables = iter(tables)
+    first = next(tables)
+    rows = 0
+    with files.writing(path) as stream:
+        if kind == "parquet":
+            with pq.ParquetWriter(stream, first.schema, compression="zstd") as writer:
+                for table in chain([first], tables):
+                    writer.write_table(table.combine_chunks())
+                    rows += len(table)
+            return rows
+        separator = "," if kind == "csv" else "\t"
+        if kind != "jsonl":
+            stream.write(f"{separator.join(first.column_names)}\n".encode())
+        for table in chain([first], tables):
+            for start in range(0, len(table), _ROWS_AT_ONCE):
+                _write_lines(stream, table[start : start + _ROWS_AT_ONCE], kind, separator)
+            rows += len(table)
+    return rows
+
+
+def _write_lines(stream: BinaryIO, table: pa.Table, kind: str, separator: str) -> None:
+    if kind == "jsonl":
+        fields = [
+            pc.binary_join_element_wise(f"{json.dumps(name)}: ", _json_cells(table[name]), "")
+            for name in table.column_names
+        ]
+        lines = pc.binary_join_element_wise(
+            "{", pc.binary_join_element_wise(*fields, ", "), "}\n", ""
+        )
+    else:
+        cells = [_text_cells(column, separator) for column in table.columns]
+        lines = pc.binary_join_element_wise(
+            pc.binary_join_element_wise(*cells, separator), "\n", ""
+        )
+    text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], whole(lines)), "")
+    stream.write(text[0].as_buffer())
+
+
+def _json_cells(column: pa.ChunkedArray) -> pa.Array:
+    if not pa.types.is_string(column.type):
+        return column.cast(pa.string()).fill_null("null")
+    codes, values = encode(column.fill_null(""))
+    return strings([json.dumps(value) for value in values.to_pylist()]).take(codes)
+
+
+def _text_cells(column: pa.ChunkedArray, separator: str) -> pa.Array:
+    if not pa.types.is_string(column.type):
+        return column.cast(pa.string()).fill_null("")
+    codes, values = encode(column.fill_null(""))
+    values = pc.replace_substring_regex(values, _UNSAFE, " ")
+    values = pc.replace_substring_regex(values, f"^ *({FORMULA})", r"'\1")
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(values, '"', '""'), '"', "")
+    # Spreadsheets in much of the world split a CSV file at semicolons.
+    special = '[",;]' if separator == "," else '"'
+    return pc.if_else(pc.match_substring_regex(values, special), quoted, values).take(codes)

@@ -1,0 +1,50 @@
+"""Cutting text into words, in any script."""
+
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from hypertools.store.arrays import Runs, encode, numbers, offsets_of, ranges, strings
+
+LONGEST_WORD_BYTES = 128
+# Scripts that put no spaces between words give a token per character; pairs then stand for words.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+WORD = regex.compile(
+    rf"(?V1)[0-9]+(?:\.[0-9]+)+|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*"
+    rf"|[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|\n"
+)
+# Soft hyphens and joiners lie inside words, unseen.
+_INVISIBLE = regex.compile("[\xad\u200c\u200d\u2060]")
+
+
+def normalise(text: str) -> str:
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+
+
+def tokenise(texts: pa.Array) -> tuple[Runs, pa.Array]:
+    """The words of each text, as positions in a list of the distinct words as written.
+
+    Text is first split at spaces, which is fast. Only the distinct pieces that hold more than
+    letters then meet the regular expression.
+    """
+    split = pc.ascii_split_whitespace(texts)
+    piece, pieces = encode(split.flatten())
+    is_plain = numbers(pc.ascii_is_alnum(pieces))
+    plain, mixed = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
+    lines = normalise("\n".join([*pieces.take(mixed).to_pylist(), ""]))
+    found = strings(WORD.findall(lines))
+    is_end = numbers(pc.equal(found, "\n"))
+    counts = np.diff(np.flatnonzero(is_end), prepend=-1) - 1
+    word, words = encode(pa.concat_arrays([pieces.take(plain), found.filter(~is_end)]))
+    of_piece = Runs(offsets_of(np.concatenate([np.ones(len(plain), np.int64), counts])), word)
+    of_piece = of_piece.where((numbers(pc.binary_length(words)) <= LONGEST_WORD_BYTES)[word])
+
+    row = np.empty(len(pieces), np.int32)
+    row[np.concatenate([plain, mixed])] = np.arange(len(pieces))
+    piece = row[piece]
+    lengths = of_piece.lengths.astype(np.int32)[piece]
+    values = of_piece.values[ranges(of_piece.offsets[piece], lengths)]
+    return Runs(offsets_of(lengths)[numbers(split.offsets)], values), words

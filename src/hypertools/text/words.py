@@ -1,0 +1,82 @@
+"""What is known of each distinct word: its stem, its shape, and whether it is a stop word."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import snowballstemmer
+
+from hypertools.errors import UsageError
+from hypertools.store.arrays import encode, numbers, strings
+
+_ASCII_SHAPES = str.maketrans(
+    {
+        **dict.fromkeys(range(ord("a"), ord("z") + 1), "a"),
+        **dict.fromkeys(range(ord("A"), ord("Z") + 1), "A"),
+        **dict.fromkeys(range(ord("0"), ord("9") + 1), "0"),
+    }
+)
+_REPEATS = re.compile(r"(?<=a)a+|(?<=AA)A+|(?<=0000)0+")
+_LONGEST_SHAPE = 8
+
+
+def check_language(language: str) -> str:
+    known = sorted(snowballstemmer.algorithms())
+    if language.lower() not in known:
+        raise UsageError(f"--language {language}: Snowball has only {', '.join(known)}")
+    return language.lower()
+
+
+@cache
+def _stemmer(language: str) -> Any:
+    stemmer = snowballstemmer.stemmer(language)
+    stemmer.maxCacheSize = 0  # no word is stemmed twice
+    return stemmer
+
+
+def lower(words: pa.Array, language: str) -> pa.Array:
+    if language == "turkish":
+        words = pc.replace_substring(words, "I", "ı")
+    return pc.utf8_lower(words)
+
+
+def shape(word: str) -> str:
+    """`Aa` for Smith, `AA000` for CS415, `0.00` for 3.11."""
+    if word.isascii():
+        letters = word.translate(_ASCII_SHAPES)
+    else:
+        letters = "".join("0" if c.isdigit() else "A" if c.isupper() else "a" for c in word)
+    return _REPEATS.sub("", letters)[:_LONGEST_SHAPE]
+
+
+def describe_words(written: pa.Array, language: str, stop_words: Sequence[str]) -> pa.Table:
+    """A number's stem is its shape, and it counts as a stop word."""
+    letters = numbers(pc.ascii_is_alpha(written))
+    small = letters & numbers(pc.ascii_is_lower(written))
+    capital = (
+        letters & numbers(pc.ascii_is_title(written)) & (numbers(pc.binary_length(written)) > 1)
+    )
+    rest = ~(small | capital)
+    shapes = strings(["a", "Aa"]).take(capital.view(np.int8))
+    shapes = pc.replace_with_mask(
+        shapes, rest, strings([*map(shape, written.filter(rest).to_pylist())])
+    )
+    is_number = pc.utf8_is_numeric(pc.replace_substring(written, ".", ""))
+    is_number = pc.and_(is_number, pc.starts_with(shapes, "0"))
+
+    code, lowered = encode(lower(written, language))
+    stems = strings(_stemmer(language).stemWords(lowered.to_pylist()))
+    stems = pc.if_else(pc.equal(stems, ""), lowered, stems)
+    is_stop = pc.is_in(lowered, strings(stop_words)).take(code)
+    return pa.table(
+        {
+            "word": written,
+            "stem": pc.if_else(is_number, shapes, stems.take(code)),
+            "shape": shapes,
+            "stop": pc.or_(is_stop, is_number),
+        }
+    )
