@@ -15,17 +15,21 @@ from hypertools.store.identity import canonical, host_of, page_keys, page_url, t
 _STAR = "x0star0x"
 
 
-def find_pages(keys: Array, typed: Sequence[str]) -> Ints:
-    """The page that each URL names, or -1. `keys` holds the pages' keys.
+class Addresses:
+    """Typed URLs, keyed once so that they can be looked up among any number of sites."""
 
-    A URL that names no page is tried again with and without the suffix that `wget -E` adds.
-    """
-    urls = [typed_url(text) or "" for text in typed]
-    pages = find_first(keys, page_keys(urls))
-    missing = np.flatnonzero(pages < 0)
-    respelled = (_other_suffix(urls[n]) for n in missing.tolist())
-    pages[missing] = find_first(keys, page_keys(respelled))
-    return pages
+    def __init__(self, typed: Sequence[str]) -> None:
+        urls = [typed_url(text) or "" for text in typed]
+        self.keys = page_keys(urls)
+        self._respelled = page_keys(map(_other_suffix, urls))
+
+    def find(self, keys: Array) -> Ints:
+        """The page that each URL names, or -1. `keys` holds the pages' keys.
+
+        A URL that names no page is tried again with and without the suffix that `wget -E` adds.
+        """
+        exact, respelled = np.split(find_first(keys, np.concatenate([self.keys, self._respelled])), 2)
+        return np.where(exact >= 0, exact, respelled)
 
 
 def _other_suffix(url: str) -> str:

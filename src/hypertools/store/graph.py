@@ -65,9 +65,12 @@ class Graph:
     def neighbours(self, page: int) -> Ints:
         return self.end[self.offsets[page] : self.offsets[page + 1]]
 
-    def sum_of_ends(self, values: Array) -> Floats:
-        """For each page, the sum of `values` over the ends of its edges."""
-        return np.bincount(self.start, values[self.end], self.size).astype(np.float64, copy=False)
+    def best_of_ends(self, values: Array) -> Floats:
+        """For each page, the largest of `values` at the ends of its edges, or minus infinity."""
+        best = np.full(self.size, -np.inf)
+        linked = self.degree > 0
+        best[linked] = np.maximum.reduceat(values[self.end], self.offsets[:-1][linked])
+        return best
 
     def reaches(self, marked: Bools) -> Bools:
         """The pages with an edge to a marked page."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.errors import DataError
-from hypertools.store.addresses import find_pages, host_pattern, like, match_patterns
+from hypertools.store.addresses import Addresses, host_pattern, like, match_patterns
 from hypertools.store.arrays import (
     Array,
     Bools,
@@ -101,6 +101,8 @@ class Labels:
         if not len(table) and not allow_empty:
             raise DataError(f"{self.name}: has no row with a label")
         self.urls: list[str] = table["url"].to_pylist()
+        self._addresses = Addresses(self.urls)
+        self._patterns = [row for row, url in enumerate(self.urls) if "*" in url]
         self.label, self.classes = encode_names(table["label"], self.name)
 
     def sites_in(self, index: Index) -> Ints:
@@ -113,12 +115,12 @@ class Labels:
         labelled = self.match(pages["url"], numbers(pages["key"]), report=bool(index.chosen.all()))
         return distinct(numbers(pages["site"])[labelled.known])
 
-    def match(self, urls: pa.Array, keys: Array, *, report: bool = False) -> Labelled:
+    def match(self, urls: pa.Array, keys: Array, *, required: bool = True, report: bool = False) -> Labelled:
         """A page's own URL wins over patterns, and a more specific pattern over a broader one."""
-        page = find_pages(keys, self.urls)
+        page = self._addresses.find(keys)
         positive = np.zeros((len(keys), len(self.classes)), bool)
         used = page >= 0
-        rows = [n for n in np.flatnonzero(~used).tolist() if "*" in self.urls[n]]
+        rows = [row for row in self._patterns if not used[row]]
         rows.sort(key=lambda n: -_precision(self.urls[n]))
         positive[page[used], self.label[used]] = True
         settled = np.where(positive.any(1), np.inf, 0)
@@ -128,7 +130,7 @@ class Labels:
             pages = pages[settled[pages] <= precision]
             positive[pages, self.label[row]] = True
             settled[pages] = precision
-        if not used.any():
+        if required and not used.any():
             raise self._no_match(urls)
         if report and not used.all():
             missed = np.flatnonzero(~used)

@@ -20,7 +20,7 @@ from hypertools.store import files
 from hypertools.store.arrays import encode, strings
 from hypertools.store.writing import FORMULA
 
-Source: TypeAlias = "files.PathLike | pa.Table"
+Source: TypeAlias = files.PathLike | pa.Table
 
 _BLOCK_BYTES = 16 << 20
 _ROWS_AT_ONCE = 1 << 17
@@ -232,7 +232,7 @@ def _parse_block(
             table = pacsv.read_csv(
                 pa.BufferReader(text.encode()),
                 pacsv.ReadOptions(column_names=names, use_threads=False),
-                pacsv.ParseOptions(separator),
+                pacsv.ParseOptions(delimiter=separator),
                 pacsv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
             return table.select(list(columns.values())).rename_columns(list(columns))

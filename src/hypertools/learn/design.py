@@ -1,0 +1,159 @@
+"""The weighted method's features of the training pages, as one linear map that is never formed.
+
+A block is one view read at one place. Its matrix would be `place @ view`, which for neighbours
+is nearly dense; applying the two factors in turn costs only the words plus the links.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.learn.training import Training
+from hypertools.rules.calibration import centred
+from hypertools.rules.counts import Sparse
+from hypertools.rules.features import WORD_VIEWS, Features, features, site_runs
+from hypertools.rules.places import Place, place
+from hypertools.rules.sizes import MEASURE_VIEWS
+from hypertools.store.arrays import Array, Bools, Ints, offsets_of, strings
+from hypertools.store.web import Web
+
+# For each view, the places where it is read, and how much of a page's length each makes up.
+RECIPE: dict[str, dict[str, float]] = {
+    "text": {"page": 1.5, "linking_pages": 1, "linked_pages": 0.5, "beside_pages": 0.4},
+    "opening": {"page": 0.3, "linking_pages": 0.3},
+    "opening_pairs": {"page": 0.3},
+    "text_shapes": {"page": 0.3},
+    "text_shape_pairs": {"page": 0.4},
+    "title": {"page": 0.5, "linking_pages": 0.7, "beside_pages": 0.4, "mutual_pages": 0.25},
+    "title_pairs": {"page": 0.15},
+    "title_shapes": {"page": 0.2},
+    "headings": {"page": 0.25},
+    "first_heading": {"page": 0.2},
+    "url": {"page": 0.25},
+    "url_shape": {"page": 0.5, "linking_pages": 0.15, "linked_pages": 0.15},
+    "anchors": {"page": 0.25, "linking_pages": 0.4, "beside_pages": 0.2},
+    "anchor_shapes": {"page": 0.25, "beside_pages": 0.2},
+    "contexts": {"page": 0.25},
+    "context_shapes": {"page": 0.15},
+    "outgoing_anchors": {"page": 0.25},
+    "outgoing_anchor_shapes": {"page": 0.15},
+    "size": {"page": 0.4, "linking_pages": 0.25, "linked_pages": 0.4},
+    "size_rank": {"page": 0.4},
+    "standing": {"page": 0.4},
+}
+_PAGES_PER_OCCURRENCE = 500
+_MOST_OCCURRENCES_ASKED = 6
+_PROBES = 8
+
+
+@dataclass(frozen=True)
+class Block:
+    """`matrix` is the view's pages by `terms`; `scales` has one factor for each of `places`."""
+
+    view: str
+    matrix: Sparse
+    terms: pa.Array
+    places: dict[str, Place]
+    scales: Array
+
+
+@dataclass(frozen=True)
+class Design:
+    """A weight's row is found by view, then by term, then by place. Columns are classes."""
+
+    web: Web
+    blocks: list[Block]
+
+    @property
+    def offsets(self) -> Ints:
+        return offsets_of(np.array([len(b.terms) * len(b.places) for b in self.blocks], np.int64))
+
+    def scores(self, weights: Array) -> Array:
+        """Pages by classes, less the share of the site's mean that scoring takes away."""
+        classes = weights.shape[1]
+        by_place: dict[str, Array] = {"page": np.zeros((len(self.web), classes), np.float32)}
+        for block, own in zip(self.blocks, np.split(weights, self.offsets[1:-1])):
+            read = block.matrix @ own.reshape(len(block.terms), -1)
+            read = read.reshape(len(read), -1, classes) * block.scales[:, None]
+            for number, name in enumerate(block.places):
+                by_place[name] = by_place.get(name, 0) + read[:, number]
+        return centred(self.web, np.sum([place(self.web, p).gather(v) for p, v in by_place.items()], 0))
+
+    def correlations(self, residuals: Array) -> Array:
+        """The transpose of `scores`: weights by classes."""
+        residuals = centred(self.web, residuals.astype(np.float32))
+        places = {name: where for block in self.blocks for name, where in block.places.items()}
+        spread = {name: where.spread(residuals) for name, where in places.items()}
+        parts = [np.zeros((0, residuals.shape[1]), np.float32)]
+        for block in self.blocks:
+            wide = np.hstack([spread[name] * scale for name, scale in zip(block.places, block.scales)])
+            parts.append((block.matrix.T @ wide).reshape(-1, residuals.shape[1]))
+        return np.concatenate(parts)
+
+    def narrowed(self, used: Bools) -> tuple["Design", Ints]:
+        """Without the terms that no used weight reads, and the rows of the weights that are left."""
+        blocks, rows = [], [np.zeros(0, np.int64)]
+        for block, start, own in zip(self.blocks, self.offsets, np.split(used, self.offsets[1:-1])):
+            width = len(block.places)
+            if len(terms := np.flatnonzero(own.reshape(-1, width).any(1))):
+                blocks.append(replace(block, matrix=block.matrix[:, terms], terms=block.terms.take(terms)))
+                rows.append((start + terms[:, None] * width + np.arange(width)).ravel())
+        return Design(self.web, blocks), np.concatenate(rows)
+
+    def describe(self) -> tuple[pa.Table, Array]:
+        """The place, view and term of each weight, and the scale that it is to be written with."""
+        tables = [pa.table(dict.fromkeys(("place", "view", "term"), strings([])))]
+        scales = [np.zeros(0)]
+        for block in self.blocks:
+            term, where = np.divmod(np.arange(len(block.terms) * len(block.places)), len(block.places))
+            columns = strings([*block.places]).take(where), pa.repeat(block.view, len(term)), block.terms.take(term)
+            tables.append(pa.table(columns, tables[0].column_names))
+            scales.append(block.scales[where])
+        return pa.concat_tables(tables).combine_chunks(), np.concatenate(scales)
+
+
+def _needs(view: str) -> str | None:
+    return WORD_VIEWS[view].needs if view in WORD_VIEWS else {"standing": "links", "url_shape": "url"}.get(view)
+
+
+def _carrying_over(web: Web, found: Features, least_sites: int) -> Ints:
+    """The terms that enough pages have, on enough sites to be no one site's name or template."""
+    matrix = found.matrix
+    least_pages = np.clip(len(web) // _PAGES_PER_OCCURRENCE, 2, _MOST_OCCURRENCES_ASKED)
+    _, starts = site_runs(web, matrix, slice(0, matrix.shape[1]))
+    sites = np.diff(np.searchsorted(np.flatnonzero(starts), matrix.indptr))
+    return np.flatnonzero((sites >= least_sites) & (np.diff(matrix.indptr) >= least_pages))
+
+
+def _blocks(training: Training, least_sites: int) -> Iterator[Block]:
+    web, views, labelled = training.web, training.views, training.labels.known
+    for view, shares in RECIPE.items():
+        if _needs(view) not in (None, *views):
+            continue
+        found = features(web, view)
+        columns = _carrying_over(web, found, least_sites)
+        if _needs(view) is None:
+            measures = ("_".join(term.split("_")[:2]) for term in found.terms(columns).to_pylist())
+            columns = columns[np.array([MEASURE_VIEWS.get(m, "links") in views for m in measures], bool)]
+        matrix = found.matrix[:, columns]
+        # Random signs estimate the squared length of each row of `place @ matrix`.
+        signs = np.random.default_rng(0).choice(np.float32([-1, 1]), (len(columns), _PROBES))
+        probed = matrix @ signs
+        places, scales = {}, []
+        for name, share in shares.items():
+            if name == "page" or "links" in views:
+                lengths = np.square(place(web, name).gather(probed)[labelled]).mean(1)
+                if (lengths > 1e-8).any():
+                    places[name] = place(web, name)
+                    scales.append(np.sqrt(share / lengths[lengths > 1e-8].mean()))
+        if places:
+            yield Block(view, matrix, found.terms(columns), places, np.array(scales, np.float32))
+
+
+def design(training: Training, least_sites: int) -> Design:
+    """Scaled so that a page has a squared length of about 1."""
+    blocks = list(_blocks(training, least_sites))
+    total = np.float32(sum(RECIPE[block.view][name] for block in blocks for name in block.places))
+    return Design(training.web, [replace(b, scales=b.scales / np.sqrt(total)) for b in blocks])

@@ -1,0 +1,123 @@
+"""FOIL-PILFS (thesis, Algorithms 5 and 6): FOIL that invents Naive Bayes predicates as it goes.
+
+By default it has the cures of section 4.4: a predicate is judged on sites that it was not
+trained on, and its threshold is learned. It also invents predicates one link ahead.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+import numpy as np
+
+from hypertools.learn.counter import Candidates, Counter, Sample, link_step, next_variable, site_groups
+from hypertools.learn.covering import learn_clauses
+from hypertools.learn.foil import PageTask, page_search, word_counter
+from hypertools.learn.predicates import Collection, Inventions, Predicate
+from hypertools.learn.training import Training
+from hypertools.rules.clauses import Bayes, Body, page_variables
+from hypertools.rules.facts import Facts, Odds
+from hypertools.rules.model import Model, rounded
+from hypertools.store.arrays import Bools, Floats, Ints, distinct
+
+_THRESHOLDS = np.linspace(0.02, 0.98, 13)
+_FOLDS_IN_ONE_SITE = 3
+_LEAST_WORDS = 5
+
+
+class _Inventor:
+    def __init__(
+        self, training: Training, counter: Counter, collections: list[Collection], inventions: Inventions, positive: Bools
+    ) -> None:
+        self.counter, self.collections, self.inventions = counter, collections, inventions
+        self.web, self.options = training.web, training.options
+        self.examples = int(training.labels.known.sum())
+        self.kept: dict[str, None] = {}
+        self.fold: Ints | None = None
+        if not self.options.thesis_form:
+            self.fold, groups = site_groups(self.web, np.flatnonzero(positive))
+            if groups == 1:
+                self.fold = (self.web.key % _FOLDS_IN_ONE_SITE).astype(np.int64)
+
+    def keep(self, body: Body) -> None:
+        self.kept |= dict.fromkeys(x.predicates[0] for x in body if isinstance(x, Bayes))
+
+    def candidates(self, body: Body, sample: Sample) -> Iterator[Candidates]:
+        yield from self.counter.candidates(body, sample)
+        variables = page_variables(body)
+        looks_ahead = not self.options.thesis_form and len(variables) < self.counter.most_variables
+        for variable in variables:
+            weights = sample.by_row(variable, len(self.web))
+            positive, negative = weights.reshape(2, sample.groups, -1).any(1)
+            for name in self.kept:
+                yield self._tests(variable, weights, self.inventions.by_name[name].odds, partial(str, name))
+            for predicate in self._invent(positive, negative):
+                yield self._tests(variable, weights, predicate.odds, self._namer(predicate))
+            if not (looks_ahead and variable == "A"):
+                continue
+            graph = self.web.graph
+            for incoming, back in ((True, graph), (False, graph.reversed)):
+                link = link_step(variable, next_variable(body), incoming=incoming)
+                for predicate in self._invent(back.reaches(positive), back.reaches(negative)):
+                    yield self._tests(next_variable(body), weights, predicate.odds, self._namer(predicate), (link,), incoming)
+
+    def _namer(self, predicate: Predicate) -> Callable[[], str]:
+        return cache(partial(self.inventions.add, predicate))
+
+    def _invent(self, positive: Bools, negative: Bools) -> Iterator[Predicate]:
+        if not (positive.any() and (negative & ~positive).any()):
+            return
+        # Algorithm 5 counts the pages at hand, and Equation 4.1 the whole task's.
+        if self.options.thesis_form:
+            size = max(1, int(self.options.epsilon * (positive | negative).sum()))
+        else:
+            size = max(_LEAST_WORDS, int(self.options.epsilon * self.examples))
+        for collection in self.collections:
+            predicate = collection.invent(positive, negative, size, self.fold)
+            if len(predicate.terms):
+                yield predicate
+
+    def _tests(
+        self, variable: str, weights: Floats, odds: Odds, name: Callable[[], str], link: Body = (), incoming: bool = False
+    ) -> Candidates:
+        """The predicate at each threshold worth trying, on the variable itself or behind `link`."""
+        value = np.where(odds.known, odds.value, -np.inf)
+        if link:
+            value = (self.web.graph.reversed if incoming else self.web.graph).best_of_ends(value)
+        pages = np.flatnonzero(weights.any(0))
+        weights, value = weights[:, pages], value[pages]
+        thresholds = np.zeros(1)
+        if not self.options.thesis_form:
+            thresholds = _thresholds(value, weights[: len(weights) // 2].sum(0))
+        kept = weights @ (value[:, None] > thresholds).astype(np.float32)
+        if not link:
+            kept = np.hstack([kept, weights.sum(1, keepdims=True) - kept])
+
+        def step(column: int) -> Body:
+            negated, level = divmod(column, len(thresholds))
+            return *link, Bayes((variable,), (name(),), float(thresholds[level]), bool(negated))
+
+        return Candidates(kept, step, len(link))
+
+
+def _thresholds(value: Floats, positive: Floats) -> Floats:
+    """Even odds, and points halfway between scores that keep various shares of the positives."""
+    scores = distinct(value[np.isfinite(value)])
+    own = np.sort(value[(positive > 0) & np.isfinite(value)])
+    above = np.searchsorted(scores, own[(_THRESHOLDS * len(own)).astype(int)]) if len(own) else np.zeros(0, int)
+    above = above[above > 0]
+    return distinct(np.append(rounded((scores[above] + scores[above - 1]) / 2), 0))
+
+
+def learn(training: Training) -> Model:
+    facts, labels = Facts(training.web), training.labels
+    counter = word_counter(training, facts, words=training.options.word_literals)
+    # A word on one or two pages cannot show its worth on pages that were held out.
+    least_pages = 1 if training.options.thesis_form else 3
+    collections = [Collection(facts, view, least_pages) for view in training.word_views]
+    inventions, clauses = Inventions(facts), []
+    for target, name in zip(training.targets, training.names):
+        positive = labels.positive[:, target]
+        inventor = _Inventor(training, counter, collections, inventions, positive)
+        task = PageTask(facts, positive, labels.known, inventor.candidates)
+        clauses += learn_clauses(task, name, page_search(training, counter), inventor.keep)
+    return inventions.model(training.names, clauses)

@@ -1,0 +1,100 @@
+"""Invented predicates: small Naive Bayes classifiers that clauses use as tests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.learn.counter import column_sums
+from hypertools.learn.naive_bayes import select_and_weigh
+from hypertools.rules.clauses import Bayes, Clause, Literal
+from hypertools.rules.counts import presence
+from hypertools.rules.facts import Facts, Odds
+from hypertools.rules.model import Model, join_weights, weight_rows
+from hypertools.store.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """`odds` is what the learner believes of each training page."""
+
+    view: str
+    terms: pa.Array
+    weights: Floats
+    odds: Odds
+
+
+class Collection:
+    """One view of the training pages, from which predicates are invented."""
+
+    def __init__(self, facts: Facts, view: str, least_pages: int = 1) -> None:
+        reading = facts.reading(view)
+        spread = np.bincount(reading.counts.indices, minlength=len(reading.terms))
+        columns = np.flatnonzero(spread >= least_pages)
+        self.view, self.terms = view, reading.terms.take(columns)
+        self.counts = reading.counts[:, columns]
+        self.present, self.by_term = presence(self.counts), self.counts.tocsc()
+
+    def invent(self, positive: Bools, negative: Bools, size: int, fold: Ints | None = None) -> Predicate:
+        """Tell two sets of pages apart by `size` words. A page in both counts as positive.
+
+        With `fold`, each page is judged by a classifier that never saw the pages of its fold.
+        """
+        folds = 1 if fold is None else int(fold.max()) + 1
+        member = np.ones((1, 1), bool) if fold is None else fold == np.arange(folds)[:, None]
+        sides = np.concatenate([member & positive, member & negative & ~positive]).astype(np.float32)
+        counts = [
+            column_sums(sides, self.present).reshape(2, folds, -1),
+            column_sums(sides, self.counts).reshape(2, folds, -1),
+            sides.sum(1).reshape(2, folds),
+        ]
+        having, occurrences, pages = (count.sum(1) for count in counts)
+        words, weights = select_and_weigh(having, occurrences, pages, size)
+        judges = [(words, weights)]
+        if fold is not None:
+            judges = [
+                select_and_weigh(having - counts[0][:, n], occurrences - counts[1][:, n], pages - counts[2][:, n], size)
+                for n in range(folds)
+            ]
+        used = np.unique(np.concatenate([chosen for chosen, _ in judges]))
+        table = np.zeros((len(used), folds, 2))
+        for number, (chosen, evidence) in enumerate(judges):
+            table[np.searchsorted(used, chosen), number] = np.stack([evidence, np.ones(len(chosen))], 1)
+        sums = (self.by_term[:, used] @ table.reshape(len(used), 2 * folds)).reshape(-1, folds, 2)
+        own = sums[np.arange(len(sums)), 0 if fold is None else fold]
+        odds = Odds(np.round(own[:, 0], 6), own[:, 1] > 0)
+        return Predicate(self.view, self.terms.take(words), weights, odds)
+
+
+class Inventions:
+    """The predicates that clauses have tried so far, under provisional names."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.by_name: dict[str, Predicate] = {}
+
+    def add(self, predicate: Predicate) -> str:
+        name = str(len(self.by_name))
+        self.by_name[name] = predicate
+        self.facts.odds_by_name[name] = predicate.odds
+        return name
+
+    def model(self, targets: Sequence[str], clauses: Sequence[Clause]) -> Model:
+        """A model with only the predicates that its clauses use, each one's strongest words first."""
+        names: dict[str, str] = {}
+
+        def named(literal: Literal) -> Literal:
+            if not isinstance(literal, Bayes):
+                return literal
+            final = (names.setdefault(p, f"words_{len(names) + 1}") for p in literal.predicates)
+            return replace(literal, predicates=tuple(final))
+
+        clauses = [replace(clause, body=tuple(map(named, clause.body))) for clause in clauses]
+        tables = []
+        for provisional, name in names.items():
+            predicate = self.by_name[provisional]
+            order = np.argsort(-predicate.weights, kind="stable")
+            terms, weights = predicate.terms.take(order), predicate.weights[order]
+            tables.append(weight_rows(name, "page", predicate.view, terms, weights))
+        return Model({}, targets, clauses, weights=join_weights(tables))

@@ -1,0 +1,124 @@
+"""The default method: weighted rules that sum the evidence of a page and of its neighbours."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.learn.calibrate import fit_calibration
+from hypertools.learn.design import design
+from hypertools.learn.ridge import Problem, RidgePath, pruned
+from hypertools.learn.training import Training
+from hypertools.rules.calibration import Calibration, with_rest
+from hypertools.rules.features import WORD_VIEWS
+from hypertools.rules.model import Model, Setting, join_weights, rounded, weight_rows
+from hypertools.store.arrays import Array, Bools, Floats, Ints, numbers, strings
+
+_PENALTIES = (0.3, 0.7, 1.5, 4.0)
+# About 1.8 MB of rules, shared among the classes.
+_DEFAULT_WEIGHTS = 28_000
+_MOST_DEFAULT_WEIGHTS_PER_CLASS = 7_000
+_SITE_FOLDS = 3
+_PAGE_FOLDS = 4
+_LEAST_EXAMPLES = 3
+_LEADING_RULES = 12
+
+
+def _importance(site: Ints, kind: Ints, known: Bools) -> Floats:
+    """One over the root of the count of a page's class on its site, with a mean of 1.
+
+    Rare classes and small sites are then heard, without one odd page outweighing a hundred.
+    """
+    _, group, counts = np.unique((site * (kind.max() + 1) + kind)[known], return_inverse=True, return_counts=True)
+    importance = np.zeros(len(site))
+    importance[known] = counts[group] ** -0.5
+    result: Floats = importance / importance[known].mean()
+    return result
+
+
+def _folds(training: Training, kind: Ints) -> tuple[Ints, bool]:
+    """A fold for each page, and whether folds are whole sites.
+
+    They are if most labelled pages then have examples of their class in another fold.
+    """
+    web, known = training.web, training.labels.known
+    labels_of_site = np.bincount(web.site[known], minlength=len(web.site_names))
+    rank = np.argsort(np.argsort(-labels_of_site, kind="stable"))
+    fold = (rank % _SITE_FOLDS)[web.site]
+    seen = np.zeros((kind.max() + 1, _SITE_FOLDS))
+    np.add.at(seen, (kind[known], fold[known]), 1)
+    elsewhere = (seen.sum(1, keepdims=True) - seen)[kind[known], fold[known]]
+    shared_classes = ((seen > 0).sum(1) > 1).sum()
+    if shared_classes > 1 and (elsewhere >= _LEAST_EXAMPLES).mean() > 0.5:
+        return fold, True
+    # Each class is dealt out in turn, so that every fold has its share of the rare ones.
+    pages = np.flatnonzero(known)
+    fold[pages[np.lexsort((web.key[pages], kind[pages]))]] = np.arange(len(pages)) % _PAGE_FOLDS
+    return fold, False
+
+
+def learn(training: Training) -> Model:
+    labels, web = training.labels, training.web
+    known, exclusive = labels.known, labels.exclusive
+    targets = labels.positive[:, training.targets].astype(np.float64)
+    has_rest = not exclusive or bool((known & ~targets.any(1)).any())
+    # A page with several classes counts with its rarest.
+    kind = (np.maximum(with_rest(targets), 0) / np.append(targets.sum(0) + 1, len(web))).argmax(1)
+    fold, by_site = _folds(training, kind)
+    whole = Problem(design(training, 2 if by_site else 1), targets, _importance(web.site, kind, known))
+    asked = training.options.max_rules
+    most = asked or min(_DEFAULT_WEIGHTS // len(training.targets), _MOST_DEFAULT_WEIGHTS_PER_CLASS)
+
+    held_out = [known & (fold == n) for n in np.unique(fold[known])]
+    paths = [RidgePath(replace(whole, importance=_importance(web.site, kind, known & ~h))) for h in held_out]
+    judged = np.zeros(targets.shape, bool)
+    for pages in held_out:
+        judged[pages] = targets[known & ~pages].any(0)
+
+    def calibrated(scores_by_fold: list[Floats]) -> tuple[Calibration, float]:
+        scores = np.sum([s * pages[:, None] for s, pages in zip(scores_by_fold, held_out)], 0)
+        arrays = (array[known] for array in (scores, targets, judged, whole.importance))
+        return fit_calibration(*arrays, exclusive=exclusive, has_rest=has_rest)
+
+    fits = {penalty: calibrated([path.scores(penalty) for path in paths]) for penalty in _PENALTIES}
+    penalty = min(fits, key=lambda penalty: fits[penalty][1])
+    calibration = fits[penalty][0]
+    if asked:  # a small model's sums are on another scale, so it is calibrated as it will be
+        small = (pruned(path.problem, path.weights(penalty), most, penalty) for path in paths)
+        calibration, _ = calibrated([_scores(*fit) for fit in small])
+
+    problem, weights = pruned(whole, RidgePath(whole).weights(penalty), most, penalty)
+    bias = rounded(problem.bias(problem.design.scores(weights)), 4)
+    settings: dict[str, Setting] = {"other_classes": "some" if has_rest else "none", "penalty": penalty}
+    facts = {("bias", name): float(value) for name, value in zip(training.names, bias)}
+    facts |= calibration.numbers(training.names)
+    return Model(settings, training.names, numbers=facts, weights=_in_reading_order(problem, weights, training.names))
+
+
+def _scores(problem: Problem, weights: Array) -> Floats:
+    scores = problem.design.scores(weights)
+    result: Floats = scores + problem.bias(scores)
+    return result
+
+
+def _in_reading_order(problem: Problem, weights: Array, names: list[str]) -> pa.Table:
+    """Each class's leading rules first, then the rest of each: for it, and then against it.
+
+    Rules are ranked by how much they set the class's pages apart from the others.
+    """
+    described, scales = problem.design.describe()
+    contrast = problem.design.correlations(problem.importance[:, None] * problem.deviations(problem.targets))
+    is_word = numbers(pc.is_in(described["view"], strings([v for v, w in WORD_VIEWS.items() if not w.shapes])))
+    leading: list[pa.Table] = []
+    following: list[pa.Table] = []
+    for column, name in enumerate(names):
+        written = rounded(weights[:, column] * scales)
+        telling = np.round(weights[:, column] * contrast[:, column], 6)
+        rows = np.flatnonzero(written)
+        rows = rows[np.lexsort((-telling[rows], written[rows] < 0))]
+        # Words say what a class is; sizes and shapes only help to find it.
+        first = rows[is_word[rows] & (written[rows] > 0)][:_LEADING_RULES]
+        for tables, chosen in ((leading, first), (following, rows[~np.isin(rows, first)])):
+            tables.append(weight_rows(name, *described.take(chosen).columns, written[chosen]))
+    return join_weights([*leading, *following])

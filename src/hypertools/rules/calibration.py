@@ -1,0 +1,100 @@
+"""From sums of weights to probabilities and decisions, site by site."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hypertools.rules.model import Model
+from hypertools.store.arrays import Array, Bools, Floats
+from hypertools.store.web import Web
+
+# Half of the site's mean is taken from every page: a site's style shifts all its pages alike,
+# but so does its mix of classes. A small site's mean is mostly the page itself, and counts less.
+_CENTRING = 0.5
+_CENTRING_PAGES = 10
+# The site's own mix of classes is estimated by EM, starting from the training sites' mix, which
+# counts as this many pages. The estimate is believed only in part, since errors feed on it.
+_MIX_PAGES = 20
+_MIX_TRUST = 0.6
+_MIX_ROUNDS = 15
+
+
+def centring(web: Web) -> Floats:
+    """For each site, the share of its pages' sum that each of its pages gives up."""
+    share: Floats = _CENTRING / (web.site_sizes + _CENTRING_PAGES)
+    return share
+
+
+def centred(web: Web, values: Array) -> Array:
+    result: Array = values - (centring(web)[:, None] * web.site_sums(values)).astype(values.dtype)[web.site]
+    return result
+
+
+def softmax(logits: Array) -> Floats:
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    probabilities: Floats = odds / odds.sum(1, keepdims=True)
+    return probabilities
+
+
+def contests(classes: int, *, exclusive: bool) -> list[list[int]]:
+    """The sets of classes that compete for a page."""
+    return [list(range(classes))] if exclusive else [[n] for n in range(classes)]
+
+
+def with_rest(values: Array) -> Array:
+    """Adds a column for "none of these". Sums are fitted to 0 and 1, so it is what they leave."""
+    return np.column_stack([values, 1 - values.sum(1)])
+
+
+def decide(probabilities: Array, *, exclusive: bool) -> Bools:
+    """The likeliest class wins, unless "none of these" is likelier still."""
+    if not exclusive:
+        return probabilities > 0.5
+    winner = with_rest(probabilities).argmax(1)
+    return winner[:, None] == np.arange(probabilities.shape[1])
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """For each class: log-odds are `slope * sum + offset`, if its share of the site is `share`."""
+
+    slope: Floats
+    offset: Floats
+    share: Floats
+    exclusive: bool
+    has_rest: bool
+
+    @classmethod
+    def of(cls, model: Model) -> "Calibration":
+        def column(name: str, default: float) -> Floats:
+            return np.array([model.numbers.get((name, c), default) for c in model.targets])
+
+        share = column("share", 1 / (len(model.targets) + 1))
+        has_rest = not model.exclusive or model.settings.get("other_classes") != "none"
+        return cls(column("slope", 8), column("offset", 0), share, model.exclusive, has_rest)
+
+    def numbers(self, classes: Sequence[str]) -> dict[tuple[str, str], float]:
+        columns = {"slope": self.slope, "offset": self.offset, "share": self.share}
+        return {(name, c): float(v) for name, values in columns.items() for c, v in zip(classes, values)}
+
+    def probabilities(self, web: Web, sums: Array, bias: Array) -> Floats:
+        """`sums` are without the bias, which the site's mean must not take away."""
+        scores = centred(web, sums.astype(np.float64)) + bias
+        result = np.empty(scores.shape)
+        for classes in contests(scores.shape[1], exclusive=self.exclusive):
+            own, slope, offset, share = scores[:, classes], self.slope[classes], self.offset[classes], self.share[classes]
+            if self.has_rest:
+                own, slope, offset = with_rest(own), np.append(slope, slope.mean()), np.append(offset, 0)
+                share = np.append(share, max(1 - share.sum(), 1e-6))
+            result[:, classes] = _for_the_sites_mix(web, slope * own + offset, share / share.sum())[:, : len(classes)]
+        return result
+
+
+def _for_the_sites_mix(web: Web, logits: Floats, assumed: Floats) -> Floats:
+    odds = probabilities = softmax(logits)
+    for _ in range(_MIX_ROUNDS):
+        mix = (web.site_sums(probabilities) + _MIX_PAGES * assumed) / (web.site_sizes[:, None] + _MIX_PAGES)
+        probabilities = odds * ((mix / assumed) ** _MIX_TRUST)[web.site]
+        probabilities /= probabilities.sum(1, keepdims=True)
+    return probabilities

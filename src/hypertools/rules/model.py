@@ -1,0 +1,73 @@
+"""A model: all that a rules file holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.rules.clauses import Clause
+from hypertools.store.arrays import Array
+
+CLAUSE_METHODS = ("foil", "pilfs", "hybrid")
+CLASS_METHODS = ("weighted", *CLAUSE_METHODS, "bayes", "knn")
+RELATION_METHODS = ("path-mcp", "foil")
+
+# `owner` is a class, an invented predicate or a stored example. `line` is its line in the file.
+WEIGHTS = pa.schema(
+    {
+        **dict.fromkeys(("owner", "place", "view", "term"), pa.string()),
+        "weight": pa.float64(),
+        "line": pa.int32(),
+    }
+)
+Setting: TypeAlias = str | float
+
+
+@dataclass(frozen=True)
+class Model:
+    """`targets` are the classes or relations. `numbers` holds the small facts, such as a bias.
+
+    The fact `bias(student, 0.2)` is `numbers["bias", "student"] == 0.2`.
+    """
+
+    settings: dict[str, Setting]
+    targets: Sequence[str]
+    clauses: Sequence[Clause] = ()
+    patterns: Sequence[Clause] = ()
+    numbers: dict[tuple[str, str], float] = field(default_factory=dict)
+    weights: pa.Table = field(default_factory=WEIGHTS.empty_table)
+
+    @property
+    def method(self) -> str:
+        return str(self.settings["method"])
+
+    @property
+    def is_relational(self) -> bool:
+        return self.settings.get("learns") == "relations"
+
+    @property
+    def exclusive(self) -> bool:
+        return self.settings.get("labels") == "exclusive"
+
+
+def weight_rows(
+    owner: str | pa.Array, place: str | pa.Array, view: str | pa.Array, terms: pa.Array, weights: Array
+) -> pa.Table:
+    """Rows of the weights table. A plain string stands for a whole column."""
+    names = [pa.repeat(c, len(terms)) if isinstance(c, str) else c for c in (owner, place, view)]
+    lines = np.zeros(len(terms), np.int32)
+    return pa.table([*names, terms, np.asarray(weights, np.float64), lines], schema=WEIGHTS)
+
+
+def rounded(values: Array, digits: int = 3) -> Array:
+    """To a few significant digits, so that a file does not show the noise of arithmetic."""
+    values = np.asarray(values, np.float64)
+    decimals = np.clip(digits - 1 - np.floor(np.log10(np.abs(values) + 1e-300)), 0, 6)
+    result: Array = np.round(values * 10**decimals) / 10**decimals + 0.0
+    return result
+
+
+def join_weights(tables: Sequence[pa.Table]) -> pa.Table:
+    return pa.concat_tables([WEIGHTS.empty_table(), *tables]).combine_chunks()

@@ -1,0 +1,197 @@
+"""From the text of a rules file to a model. Nothing in the file is ever executed."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.errors import DataError
+from hypertools.rules.clause_reader import read_clause
+from hypertools.rules.clauses import Bayes, Clause
+from hypertools.rules.model import CLASS_METHODS, CLAUSE_METHODS, RELATION_METHODS, WEIGHTS, Model, Setting
+from hypertools.rules.prolog import (
+    NUMBER,
+    PLAIN_ATOM,
+    Compound,
+    PrologError,
+    Sentence,
+    read_sentences,
+    without_block_comments,
+)
+from hypertools.rules.vocabulary import weight_columns
+from hypertools.rules.writer import FORMAT_VERSION, LARGEST_FILE_BYTES, NUMBER_LEGENDS
+from hypertools.store import files
+from hypertools.store.arrays import find_strings, numbers, strings
+from hypertools.store.labels import MOST_CLASSES
+from hypertools.store.sheets import source_name
+
+LARGEST_FREE_TEXT_BYTES = 4 << 20  # all but comments and weights as `learn` writes them
+MOST_CLAUSES = 10_000
+LARGEST_NUMBER = 1e9
+
+_SIMPLE_ATOM = rf"(?:{PLAIN_ATOM}|'[^',\\]+')"
+_SIMPLE_WEIGHT = rf"^weight\((?:{_SIMPLE_ATOM}, ){{4}}{NUMBER}\)\.$"
+_CHOICES = {
+    "method": (*CLASS_METHODS, *RELATION_METHODS),
+    "learns": ("classes", "relations"),
+    "labels": ("exclusive", "overlapping"),
+    "term_weighting": ("b", "a", "l"),
+    "other_classes": ("some", "none"),
+}
+
+
+def load_model(model: "Model | files.PathLike") -> Model:
+    """Read a rules file. A model that is already in memory is returned as it is."""
+    if isinstance(model, Model):
+        return model
+    name = source_name(model)
+    with files.reading(model, "a rules file") as stream:
+        data = stream.read(LARGEST_FILE_BYTES + 1)
+    if len(data) > LARGEST_FILE_BYTES:
+        raise DataError(f"{name}: is over the limit of {LARGEST_FILE_BYTES >> 20} MB for a rules file")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise DataError(f"{name}: line {line}: not UTF-8 text, which a rules file is") from None
+    return parse_model(text, name)
+
+
+def parse_model(text: str, name: str) -> Model:
+    try:
+        weights, rest = _split_off_weights(without_block_comments(text))
+        reading = _Reading()
+        for sentence in read_sentences(rest):
+            reading.add(sentence)
+        return reading.model(weights)
+    except PrologError as error:
+        raise DataError(f"{name}: {error}") from None
+
+
+def _split_off_weights(text: str) -> tuple[pa.Table, list[tuple[int, str]]]:
+    """Weights in their usual form, read in bulk, and the other lines with their numbers."""
+    lines = pc.ascii_trim_whitespace(pc.split_pattern(strings([text]), "\n").flatten())
+    is_weight = numbers(pc.match_substring_regex(lines, _SIMPLE_WEIGHT))
+    lengths = numbers(pc.binary_length(lines))
+    other = np.flatnonzero(~is_weight & (lengths > 0) & ~numbers(pc.starts_with(lines, "%")))
+    if len(over := other[np.cumsum(lengths[other]) > LARGEST_FREE_TEXT_BYTES]):
+        limit = f"{LARGEST_FREE_TEXT_BYTES >> 20} MB"
+        raise PrologError(over[0] + 1, f"the file's clauses are over the limit of {limit}")
+    inner = pc.utf8_slice_codeunits(lines.filter(is_weight), len("weight("), -2)
+    cells = pc.split_pattern(inner, ", ")
+    columns = [pc.ascii_trim(pc.list_element(cells, n), "'") for n in range(5)]
+    columns[4] = columns[4].cast(pa.float64())
+    weights = pa.table([*columns, np.flatnonzero(is_weight).astype(np.int32) + 1], schema=WEIGHTS)
+    return weights, list(zip((other + 1).tolist(), lines.take(other).to_pylist()))
+
+
+@dataclass
+class _Reading:
+    version: float | None = None
+    settings: dict[str, Setting] = field(default_factory=dict)
+    targets: dict[str, None] = field(default_factory=dict)
+    clauses: list[Clause] = field(default_factory=list)
+    patterns: list[Clause] = field(default_factory=list)
+    numbers: dict[tuple[str, str], float] = field(default_factory=dict)
+    weights: list[dict[str, object]] = field(default_factory=list)
+
+    def add(self, sentence: Sentence) -> None:
+        line = sentence.line
+        match sentence.head, sentence.body:
+            case ":-", (Compound("encoding", ("utf8",)),):
+                pass
+            case Compound("format_version", (float(version),)), ():
+                if version > FORMAT_VERSION:
+                    raise PrologError(
+                        line,
+                        f"format version {version:g} is newer than this program's"
+                        f" {FORMAT_VERSION}; upgrade hypertools",
+                    )
+                self.version = version
+            case _ if self.version is None:
+                raise PrologError(line, "not a rules file, which starts with format_version(1).")
+            case Compound("class" | "relation" | "pattern" as kind), _:
+                (self.patterns if kind == "pattern" else self.clauses).append(read_clause(sentence))
+                if len(self.clauses) + len(self.patterns) > MOST_CLAUSES:
+                    raise PrologError(line, f"more clauses than the limit of {MOST_CLAUSES:,}")
+            case Compound(name, arguments), ():
+                self._add_fact(line, name, arguments)
+            case _:
+                raise PrologError(line, "only class, relation and pattern clauses have a body")
+
+    def _add_fact(self, line: int, name: str, arguments: tuple[object, ...]) -> None:
+        match name, arguments:
+            case "setting", (str(key), str() | float() as value):
+                _check_setting(line, key, value)
+                self.settings[key] = value
+            case "target", (str(target),):
+                self.targets[target] = None
+                if len(self.targets) > MOST_CLASSES:
+                    raise PrologError(line, f"more targets than the limit of {MOST_CLASSES:,}")
+            case "weight", (str(), str(), str(), str(), float()):
+                self.weights.append(dict(zip(WEIGHTS.names, (*arguments, line))))
+            case _, (str(owner), float(value)) if name in NUMBER_LEGENDS:
+                if abs(value) > LARGEST_NUMBER or (name == "share" and not 0 < value <= 1):
+                    raise PrologError(line, f"{value:g} is out of range for {name}")
+                self.numbers[name, owner] = value
+            case _:
+                raise PrologError(
+                    line,
+                    f"{name[:40]!r} with these {len(arguments)} arguments is not a known fact;"
+                    " put quotes around a name that starts with a capital or a digit",
+                )
+
+    def model(self, weights: pa.Table) -> Model:
+        if self.version is None:
+            raise PrologError(1, "not a rules file, which starts with format_version(1).")
+        if "method" not in self.settings:
+            raise PrologError(1, "the file lacks setting(method, ...).")
+        if self.weights:
+            weights = pa.concat_tables([weights, pa.Table.from_pylist(self.weights, WEIGHTS)])
+            weights = weights.take(pc.sort_indices(weights["line"]))
+        targets = list({**self.targets, **{clause.target: None for clause in self.clauses}})
+        if not targets and not self.patterns:
+            raise PrologError(1, "the file has no target and no clause")
+        model = Model(
+            self.settings, targets, self.clauses, self.patterns, self.numbers, weights.combine_chunks()
+        )
+        _check_clauses(model)
+        _check_weights(model)
+        return model
+
+
+def _check_setting(line: int, key: str, value: Setting) -> None:
+    if key in _CHOICES and value not in _CHOICES[key]:
+        choices = ", ".join(str(choice).removesuffix(".0") for choice in _CHOICES[key])
+        raise PrologError(line, f"the setting {key} must be one of {choices}")
+    if key == "neighbours" and not (isinstance(value, float) and 1 <= value <= LARGEST_NUMBER):
+        raise PrologError(line, "the setting neighbours must be a number from 1 up")
+
+
+def _check_clauses(model: Model) -> None:
+    allowed = RELATION_METHODS if model.is_relational else CLASS_METHODS
+    if model.method not in allowed:
+        raise PrologError(1, f"the method {model.method} does not go with setting(learns, ...)")
+    invented = set(model.weights["owner"].unique().to_pylist())
+    for clause in model.clauses:
+        if not model.is_relational and model.method not in CLAUSE_METHODS:
+            raise PrologError(clause.line, f"a {model.method} model has weights, not clauses")
+        if model.is_relational != (len(clause.head) == 2):
+            raise PrologError(clause.line, "a relation clause needs setting(learns, relations), and a class clause must not have it")
+    for clause in (*model.clauses, *model.patterns):
+        used = {p for literal in clause.body if isinstance(literal, Bayes) for p in literal.predicates}
+        if missing := sorted(used - invented):
+            raise PrologError(clause.line, f"the predicate {missing[0]!r} has no weights")
+
+
+def _check_weights(model: Model) -> None:
+    weights = model.weights
+    for column, known in weight_columns(model).items():
+        if len(bad := np.flatnonzero(find_strings(strings(known), weights[column]) < 0)):
+            found = weights[column][bad[0]].as_py()
+            raise PrologError(
+                weights["line"][bad[0]].as_py(), f"{found[:40]!r} is not one of {', '.join(known)}"
+            )
+    if len(bad := np.flatnonzero(np.abs(numbers(weights["weight"])) > LARGEST_NUMBER)):
+        raise PrologError(weights["line"][bad[0]].as_py(), "the weight is out of range")

@@ -1,0 +1,162 @@
+"""A model as the text of a rules file."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.errors import DataError
+from hypertools.rules.clauses import (
+    ANY,
+    Bayes,
+    Clause,
+    Differ,
+    Has,
+    IsA,
+    LinkTo,
+    Literal,
+    Page,
+    is_negated,
+    renamed,
+    variables_of,
+)
+from hypertools.rules.model import Model
+from hypertools.rules.prolog import atom, atoms, number
+from hypertools.store import files
+from hypertools.store.arrays import encode, run_starts, strings
+
+FORMAT_VERSION = 1
+LARGEST_FILE_BYTES = 256 << 20
+_WEIGHT_LEGENDS = {
+    "weighted": "weight(Class, Where, View, Term, Weight): for the class if positive, else against",
+    "bayes": "weight(Class, Where, View, Stem, LogOdds)",
+    "knn": "weight(Example, Where, View, Stem, Weight): the training pages, with their labels",
+}
+_INVENTED_LEGEND = "weight(Predicate, page, View, Stem, LogOdds): the invented predicates"
+NUMBER_LEGENDS = {
+    "bias": "bias(Class, Score): the score before any weight is added",
+    "offset": "offset(Class, LogOdds): calibration; raise it to predict the class more often",
+    "slope": "slope(Class, Slope): calibration; log-odds for each unit of the sum of weights",
+    "share": "share(Class, Share): calibration; the share of a site assumed before it is seen",
+    "threshold": "threshold(Class, Score): the least score at which the class is predicted",
+    "single": "single(Class, 1): a site has one page of this class",
+}
+
+
+def _list(items: Iterable[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def literal_text(literal: Literal) -> str:
+    match literal:
+        case Page(variable):
+            text = f"page({variable})"
+        case Has(variable, view, term):
+            text = f"has({variable}, {atom(view)}, {atom(term)})"
+        case LinkTo(source, target, link):
+            text = f"link_to({', '.join(filter(None, (link, source, target)))})"
+        case IsA(variable, classes):
+            text = f"is_a({variable}, {_list(map(atom, classes))})"
+        case Differ(left, right):
+            text = f"{left} \\== {right}"
+        case Bayes(variables, predicates, threshold):
+            text = f"bayes({_list(variables)}, {_list(map(atom, predicates))}, {number(threshold)})"
+    return f"\\+ {text}" if is_negated(literal) else text
+
+
+def clause_text(clause: Clause, *, pattern: bool = False) -> str:
+    uses = [*clause.head, *(name for literal in clause.body for name in variables_of(literal))]
+    lonely = {name: ANY for name in uses if uses.count(name) == 1}
+    target, confidence = atom(clause.target), number(clause.confidence)
+    if pattern:
+        head = f"pattern({clause.head[0]}, {target}, {_list(clause.head[1:])}, {confidence})"
+    else:
+        name = "class" if len(clause.head) == 1 else "relation"
+        head = f"{name}({', '.join(clause.head)}, {target}, {confidence})"
+    return f"{head} :- {', '.join(literal_text(renamed(x, lonely)) for x in clause.body)}."
+
+
+def _clause_lines(clauses: Iterable[Clause], *, pattern: bool = False) -> Iterator[str | Clause]:
+    """Patterns as text, and other clauses as they are, so that `numbered` can find them."""
+    target = None
+    for clause in clauses:
+        if clause.target != target:
+            yield ""
+        target = clause.target
+        if clause.covers:
+            unit = "pairs" if len(clause.head) == 2 else "pages"
+            yield "% covers {} positive and {} negative training {}".format(*clause.covers, unit)
+        yield clause_text(clause, pattern=True) if pattern else clause
+
+
+def weight_text(weight: Mapping[str, Any]) -> str:
+    """One row of the weights table, as its line in the file."""
+    return next(_weight_lines(pa.Table.from_pylist([weight])))
+
+
+def _weight_lines(weights: pa.Table) -> Iterator[str]:
+    code, values = encode(weights["weight"])
+    cells = [atoms(weights[name]) for name in ("owner", "place", "view", "term")]
+    cells.append(strings([*map(number, values.to_pylist())]).take(code))
+    lines = pc.binary_join_element_wise("weight(", pc.binary_join_element_wise(*cells, ", "), ").", "")
+    starts = [*np.flatnonzero(run_starts(encode(weights["owner"])[0])).tolist(), len(weights)]
+    for start, stop in pairwise(starts):
+        yield "\n".join(lines[start:stop].to_pylist())
+        yield ""
+
+
+def _number_lines(model: Model) -> Iterator[str]:
+    kind = None
+    for (name, owner), value in sorted(model.numbers.items(), key=lambda item: item[0][0]):
+        if name != kind:
+            yield f"% {NUMBER_LEGENDS[name]}"
+        kind = name
+        yield f"{name}({atom(owner)}, {number(value)})."
+
+
+def _before_weights(model: Model) -> list[str | Clause]:
+    return [
+        "% Rules learned by hypertools. Edit them freely: `hypertools score` obeys this file.",
+        ":- encoding(utf8).",
+        f"format_version({FORMAT_VERSION}).",
+        *(
+            f"setting({atom(name)}, {atom(value) if isinstance(value, str) else number(value)})."
+            for name, value in model.settings.items()
+        ),
+        *(f"target({atom(target)})." for target in model.targets),
+        *_clause_lines(model.clauses),
+        *_clause_lines(model.patterns, pattern=True),
+        "",
+        *[f"% {_WEIGHT_LEGENDS.get(model.method, _INVENTED_LEGEND)}"] * bool(len(model.weights)),
+    ]
+
+
+def numbered(model: Model) -> Model:
+    """The model with the line numbers that its clauses and weights will have in its file."""
+    lines = _before_weights(model)
+    clauses = [replace(c, line=n) for n, c in enumerate(lines, 1) if isinstance(c, Clause)]
+    blank_lines = np.cumsum(run_starts(encode(model.weights["owner"])[0])) - 1
+    line = (len(lines) + 1 + np.arange(len(model.weights)) + blank_lines).astype(np.int32)
+    weights = model.weights.drop_columns("line").append_column("line", pa.array(line))
+    return replace(model, clauses=clauses, weights=weights)
+
+
+def model_text(model: Model) -> str:
+    lines = [clause_text(x) if isinstance(x, Clause) else x for x in _before_weights(model)]
+    lines += [*_weight_lines(model.weights), *_number_lines(model)]
+    return "\n".join(lines).rstrip("\n") + "\n"
+
+
+def write_model(model: Model, path: files.PathLike) -> None:
+    """Write a rules file."""
+    text = model_text(model)
+    if len(text) > LARGEST_FILE_BYTES:
+        raise DataError(
+            f"{path}: the model is over the limit of {LARGEST_FILE_BYTES >> 20} MB for a rules"
+            " file; make it smaller with --features or --max-rules"
+        )
+    files.write_text(path, text)

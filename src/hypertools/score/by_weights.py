@@ -1,0 +1,188 @@
+"""Scoring pages by sums of weights: the default method, and Naive Bayes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.rules.calibration import Calibration, decide, softmax
+from hypertools.rules.counts import Sparse, content_counts, per_entry, with_data
+from hypertools.rules.features import WORD_VIEWS, Features, features
+from hypertools.rules.model import Model
+from hypertools.rules.places import place
+from hypertools.rules.wording import weight_in_words
+from hypertools.rules.writer import weight_text
+from hypertools.score.evidence import Account, Reason, Witness, as_written, witness, words_in
+from hypertools.store.arrays import Array, Floats, Ints, encode, find_strings, numbers, run_starts, slices, strings
+from hypertools.store.scores import DECIMALS, Scored
+from hypertools.store.web import PAGE_VIEWS, Web
+
+_WITNESSES = 3
+_ENTRIES_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class _Weights:
+    """One view's weights, as terms by places by classes. `row` is each one's row in the model."""
+
+    terms: pa.Array
+    places: list[str]
+    value: Floats
+    row: Ints
+
+
+@dataclass(frozen=True)
+class _Block:
+    """The weights of one view at one place, for the terms that a web has."""
+
+    view: str
+    place: str
+    matrix: Sparse
+    value: Floats
+    row: Ints
+
+
+class WeightScorer:
+    def __init__(self, model: Model) -> None:
+        self.model, self.is_bayes = model, model.method == "bayes"
+        weights = model.weights
+        self.bias = np.array([model.numbers.get(("bias", name), 0) for name in model.targets])
+        self.lines = np.append(numbers(weights["line"]), 0)
+        owner = find_strings(strings(model.targets), weights["owner"])
+        view, views = encode(weights["view"])
+        self.weights: dict[str, _Weights] = {}
+        for number, name in enumerate(views.to_pylist()):
+            rows = np.flatnonzero(view == number)
+            term, terms = encode(weights["term"].take(rows))
+            where, places = encode(weights["place"].take(rows))
+            shape = len(terms), len(places), len(model.targets)
+            value, row = np.zeros(shape, np.float64 if self.is_bayes else np.float32), np.full(shape, -1, np.int32)
+            np.add.at(value, (term, where, owner[rows]), numbers(weights["weight"])[rows])
+            row[term, where, owner[rows]] = rows
+            self.weights[name] = _Weights(terms, places.to_pylist(), value, row)
+        self.views = set(self.weights) if self.is_bayes else {*PAGE_VIEWS, "anchors"}
+
+    def _blocks(self, web: Web) -> Iterator[_Block]:
+        # In a fixed order, so that reordering the file's lines cannot change a sum.
+        for view, weights in sorted(self.weights.items()):
+            if self.is_bayes:
+                found = Features.of_singles(content_counts(web, view), web.vocabulary.stems)
+            else:
+                found = features(web, view)
+            column = found.columns(weights.terms)
+            terms = np.flatnonzero(column >= 0)
+            terms = terms[np.argsort(column[terms])]
+            matrix = found.matrix[:, column[terms]].tocsr()
+            for number, name in sorted(enumerate(weights.places), key=lambda item: item[1]):
+                yield _Block(view, name, matrix, weights.value[terms, number], weights.row[terms, number])
+
+    def _sums(self, web: Web, blocks: list[_Block]) -> Floats:
+        read = {"page": np.zeros((len(web), len(self.bias)))}
+        for block in blocks:
+            read[block.place] = read.get(block.place, 0) + (block.matrix @ block.value).astype(np.float64)
+        sums: Floats = np.sum([place(web, name).gather(read[name]) for name in sorted(read)], 0)
+        return sums
+
+    def _probabilities(self, web: Web, sums: Floats) -> tuple[Floats, Array]:
+        if self.is_bayes:
+            odds = (sums + self.bias).ravel()
+            chance = softmax(np.column_stack([odds, np.zeros(len(odds))]))[:, 0].reshape(sums.shape)
+            return _significant(chance), chance > 0.5
+        chance = Calibration.of(self.model).probabilities(web, sums, self.bias)
+        return _significant(chance), decide(chance, exclusive=self.model.exclusive)
+
+    def score(self, web: Web) -> Scored:
+        blocks = list(self._blocks(web))
+        score, predicted = self._probabilities(web, self._sums(web, blocks))
+        best = score.argmax(1)
+        rule = np.zeros(score.shape, np.int32)
+        rule[np.arange(len(web)), best] = self.lines[_weightiest(web, blocks, best)]
+        return Scored(score, predicted, rule)
+
+    def explain(self, web: Web, page: int, top: int) -> list[Account]:
+        blocks = list(self._blocks(web))
+        sums = self._sums(web, blocks)
+        score, predicted = self._probabilities(web, sums)
+        shares = {name: place(web, name).shares(np.array([page]), len(web)) for name in {b.place for b in blocks}}
+        amounts = [(shares[b.place] @ b.matrix).toarray()[0, :, None] * b.value for b in blocks]
+        amount = np.concatenate([np.zeros((0, len(self.bias))), *amounts])
+        block = np.repeat(np.arange(len(blocks)), [len(a) for a in amounts])
+        term = np.concatenate([np.zeros(0, int), *(np.arange(len(a)) for a in amounts)])
+        accounts = []
+        for column, target in enumerate(self.model.targets):
+            own = amount[:, column]
+            order = np.argsort(-own, kind="stable")
+            chosen = [*order[own[order] > 0][:top], *order[own[order] < 0][::-1][:top]]
+            reasons = [
+                self._reason(web, blocks[block[n]], int(term[n]), column, float(own[n]), shares) for n in chosen
+            ]
+            bias, total = float(self.bias[column]), float(sums[page, column] + self.bias[column])
+            rest = float(own.sum() - own[chosen].sum())
+            decision = float(score[page, column]), bool(predicted[page, column])
+            accounts.append(Account(target, *decision, reasons, bias, rest, total))
+        return accounts
+
+    def _reason(
+        self, web: Web, block: _Block, term: int, column: int, amount: float, shares: dict[str, Sparse]
+    ) -> Reason:
+        [weight] = self.model.weights.slice(block.row[term, column], 1).to_pylist()
+        supplied = shares[block.place].toarray()[0] * block.matrix[:, [term]].toarray()[:, 0]
+        pages = np.argsort(-supplied, kind="stable")[: min(_WITNESSES, np.count_nonzero(supplied))]
+        witnesses = [_witness(web, page, block.view, weight["term"]) for page in pages.tolist()]
+        shown = next((w.words[0] for w in witnesses if w.words), None)
+        says = weight_in_words(block.place, block.view, weight["term"], shown)
+        return Reason(weight["line"], weight_text(weight), says, amount, witnesses)
+
+
+def _witness(web: Web, page: int, view: str, term: str) -> Witness:
+    if view not in WORD_VIEWS:
+        return witness(web, page)
+    reading = WORD_VIEWS[view]
+    words = words_in(web, reading.source, page)[: reading.head]
+    return witness(web, page, as_written(web, words, term, shapes=reading.shapes))
+
+
+def _significant(chance: Floats) -> Floats:
+    """Rounded, but so that pages near 0 or 1 keep their order."""
+    nearest = np.maximum(np.minimum(chance, 1 - chance), 1e-300)
+    decimals = np.clip(3 - np.floor(np.log10(nearest)), DECIMALS, 15)
+    result: Floats = np.round(chance * 10**decimals) / 10**decimals
+    return result
+
+
+def _row_maxima(matrix: Sparse, values: Array) -> tuple[Floats, Ints]:
+    """Of `values`, one for each entry: each row's largest, or 0, and the entry that has it."""
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    largest, entry = np.zeros(matrix.shape[0], values.dtype), np.zeros(matrix.shape[0], np.int64)
+    largest[filled] = np.maximum.reduceat(values, matrix.indptr[filled])
+    found = np.flatnonzero(values == per_entry(matrix, largest))
+    rows = np.searchsorted(matrix.indptr, found, "right") - 1
+    first = run_starts(rows)
+    entry[rows[first]] = found[first]
+    return largest, entry
+
+
+def _weightiest(web: Web, blocks: list[_Block], target: Ints) -> Ints:
+    """For each page, the weight that adds most to its target class, as a row of the model or -1."""
+    most, row = np.zeros(len(web)), np.full(len(web), -1)
+
+    def consider(block: _Block, pages: Ints, matrix: Sparse) -> None:
+        amounts = matrix.data * block.value[matrix.indices, per_entry(matrix, target[pages])]
+        largest, entry = _row_maxima(matrix, amounts)
+        better = np.flatnonzero(largest > most[pages])
+        most[pages[better]] = largest[better]
+        row[pages[better]] = block.row[matrix.indices[entry[better]], target[pages[better]]]
+
+    for block in sorted(blocks, key=lambda block: (block.place != "page", block.matrix.nnz)):
+        matrix, where = block.matrix, place(web, block.place)
+        # No term adds more than the length of what it is a part of, so most pages are ruled out.
+        squares = with_data(matrix, np.square(matrix.data)) @ np.square(np.maximum(block.value, 0))
+        bound = where.gather(np.sqrt(squares))[np.arange(len(web)), target]
+        open_ = np.flatnonzero(bound * 1.0001 > most)
+        sizes = np.diff(matrix.indptr).astype(np.float32)
+        for part in slices(where.reach(sizes)[open_], _ENTRIES_AT_ONCE):
+            pages = open_[part]
+            consider(block, pages, where.read(pages, matrix))
+    return row

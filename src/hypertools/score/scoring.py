@@ -1,0 +1,113 @@
+"""Applying a model to an index, one shard at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+
+from hypertools.errors import DataError, UsageError
+from hypertools.rules.model import CLAUSE_METHODS, Model
+from hypertools.rules.reader import load_model
+from hypertools.score.by_clauses import ClauseScorer
+from hypertools.score.by_neighbours import NeighbourScorer
+from hypertools.score.by_weights import WeightScorer
+from hypertools.score.evidence import Scorer
+from hypertools.score.pairs import PairScorer
+from hypertools.store import files
+from hypertools.store.arrays import Ints
+from hypertools.store.index import Index
+from hypertools.store.membership import Membership
+from hypertools.store.scores import scores_table
+from hypertools.store.sheets import Source, source_name
+from hypertools.store.sites import ALL_SITES, Sites
+from hypertools.store.spreading import write_by_shard
+from hypertools.workers import ALL_CORES, Workers
+
+
+def scorer_for(model: Model) -> Scorer:
+    if model.method in CLAUSE_METHODS:
+        return ClauseScorer(model)
+    return NeighbourScorer(model) if model.method == "knn" else WeightScorer(model)
+
+
+def open_model(source: Model | files.PathLike, index: Index) -> Model:
+    """A model that can be used on this index: their words must have been cut and stemmed alike."""
+    model = load_model(source)
+    name = "the model" if isinstance(source, Model) else source_name(source)
+    if not model.targets:
+        raise DataError(f"{name}: holds only hub patterns; use it with `hypertools hubs --model`")
+    # The default method reads every word, so stop words make no difference to it.
+    for key in ("language",) if model.method == "weighted" else ("language", "stop_words"):
+        own, other = model.settings.get(key, index.settings[key]), index.settings[key]
+        if own != other:
+            raise DataError(
+                f"{name}: was learned with {key} {own}, but {index.name} has {other};"
+                f" preprocess both with the same --{key.replace('_', '-')}"
+            )
+    return model
+
+
+def membership_for(model: Model, classes: Source | None) -> Membership | None:
+    if model.is_relational != (classes is not None):
+        raise UsageError(
+            "a model of relations needs --classes, a scores or labels file with the pages' classes"
+            if model.is_relational
+            else "--classes is for a model of relations, and this is a model of classes"
+        )
+    if classes is None:
+        return None
+    membership = Membership(classes)
+    membership.require(PairScorer(model).types)
+    return membership
+
+
+def _score_pages(index: Index, targets: Sequence[str], scorer: Scorer, best: bool, sites: Ints) -> pa.Table:
+    web = index.load(sites, scorer.views)
+    return scores_table(web, targets, scorer.score(web), best=best)
+
+
+def _score_pairs(index: Index, scorer: PairScorer, membership: Membership, sites: Ints) -> pa.Table:
+    web = index.load(sites, scorer.views)
+    return scorer.score(web, membership.of(web.url, web.key))
+
+
+def _prepare(
+    source: Model | files.PathLike, index: Index, classes: Source | None, best: bool
+) -> Callable[[Ints], pa.Table]:
+    model = open_model(source, index)
+    if (membership := membership_for(model, classes)) is None:
+        return partial(_score_pages, index, model.targets, scorer_for(model), best)
+    if best:
+        raise UsageError("--best is for a model of classes; a pair already has one row")
+    membership.require_pages_of(index)
+    return partial(_score_pairs, index, PairScorer(model), membership)
+
+
+def score(
+    model: Model | files.PathLike,
+    index: files.PathLike,
+    *,
+    best: bool = False,
+    classes: Source | None = None,
+    sites: Sites = ALL_SITES,
+    workers: Workers = ALL_CORES,
+) -> pa.Table:
+    """Score every page for every class or, given the pages' `classes`, find the related pairs."""
+    opened = Index(index, sites)
+    return pa.concat_tables(workers.map(_prepare(model, opened, classes, best), opened.shards(), "scoring"))
+
+
+def score_to_file(
+    model: Model | files.PathLike,
+    index: files.PathLike,
+    output: files.PathLike,
+    *,
+    best: bool = False,
+    classes: Source | None = None,
+    sites: Sites = ALL_SITES,
+    workers: Workers = ALL_CORES,
+) -> int:
+    """As `score`, but holding only a few shards at a time. Returns the number of rows written."""
+    opened = Index(index, sites)
+    return write_by_shard(_prepare(model, opened, classes, best), opened.shards(), output, workers, "scoring")

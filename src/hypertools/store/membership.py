@@ -1,0 +1,64 @@
+"""Which class each page has, from a labels file or from another step's scores."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.errors import DataError
+from hypertools.store.addresses import Addresses
+from hypertools.store.arrays import Array, Floats, encode, numbers
+from hypertools.store.labels import LABELS, Labelled, Labels, encode_names
+from hypertools.store.scores import SCORES, are_probabilities, decisions, read_scores
+from hypertools.store.sheets import Source, read_table, source_name
+from hypertools.store.sites import some_of
+from hypertools.store.index import Index
+
+
+def certain(labelled: Labelled) -> dict[str, Floats]:
+    return {c.casefold(): labelled.positive[:, n].astype(float) for n, c in enumerate(labelled.classes)}
+
+
+class Membership:
+    """Probabilities are used as they are; any other scores, by their yes or no."""
+
+    def __init__(self, source: Source) -> None:
+        self.name = source_name(source)
+        table = read_table(source, SCORES, LABELS)
+        self._labels: Labels | None = None
+        if "score" not in table.column_names:
+            self._labels = Labels(table)
+            self.classes = self._labels.classes
+            return
+        table = read_scores(table, SCORES)
+        score = numbers(table["score"])
+        self._value = score if are_probabilities(score) else decisions(table).astype(float)
+        self._class, self.classes = encode_names(table["class"], self.name)
+        self._url, urls = encode(table["url"])
+        self._addresses = Addresses(urls.to_pylist())
+
+    def require(self, types: Collection[Collection[str]]) -> None:
+        """Each type of page that the rules ask for must have a class here."""
+        known = {name.casefold() for name in self.classes}
+        for classes in types:
+            if not known & {name.casefold() for name in classes}:
+                raise DataError(
+                    f"{self.name}: has no class {' or '.join(classes)}, which the rules need;"
+                    f" it has {some_of(self.classes)}"
+                )
+
+    def require_pages_of(self, index: Index) -> None:
+        for sites in index.shards():
+            pages = index.addresses(sites)
+            if any(value.any() for value in self.of(pages["url"], numbers(pages["key"])).values()):
+                return
+        raise DataError(f"{self.name}: gives no page of {index.name} a class; use the scores of that index")
+
+    def of(self, urls: pa.Array, keys: Array) -> dict[str, Floats]:
+        """By case-folded class, each page's probability."""
+        if self._labels:
+            return certain(self._labels.match(urls, keys, required=False))
+        page = self._addresses.find(keys)[self._url]
+        values = np.zeros((len(self.classes), len(keys)))
+        values[self._class[page >= 0], page[page >= 0]] = self._value[page >= 0]
+        return {name.casefold(): row for name, row in zip(self.classes, values)}
