@@ -20,6 +20,7 @@ from hypertools.score.scoring import scorer_for
 from hypertools.store import files
 from hypertools.store.index import Index
 from hypertools.store.membership import Membership, certain
+from hypertools.store.relations import Relations
 from hypertools.store.scores import scores_table
 from hypertools.store.sheets import Source
 from hypertools.store.sites import ALL_SITES, Sites
@@ -87,7 +88,28 @@ def _fold(
         if membership:
             membership.require(scorer.types)
         table = scorer.score(web, membership.of(web.url, web.key) if membership else certain(test.labels))
+        if unseen := sorted({*web.site_names} - {*table["site"].unique().to_pylist()}):
+            table = pa.concat_tables([table, _never_proposed(test, study.relations, unseen, table.schema)])
     else:
         table = scores_table(web, model.targets, scorer_for(model).score(web))
     fold = "+".join(web.site_names)
     return fold, table.append_column("fold", pa.repeat(fold, len(table))), model if keep_model else None
+
+
+def _never_proposed(test: Study, relations: Relations, sites: list[str], schema: pa.Schema) -> pa.Table:
+    """A site with no row at all would go unmeasured, so its labelled pairs get the score 0."""
+    web = test.web
+    pairs = relations.match(web.key, web.site)
+    rows = [
+        {
+            "source": web.url[source].as_py(),
+            "target": web.url[target].as_py(),
+            "site": web.site_names[web.site[source]],
+            "relation": pairs.names[relation],
+            "score": 0.0,
+            "predicted": False,
+        }
+        for relation, source, target in zip(pairs.relation, pairs.source, pairs.target)
+        if relation in test.targets and web.site_names[web.site[source]] in sites
+    ]
+    return pa.Table.from_pylist(rows, schema)

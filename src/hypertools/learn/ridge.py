@@ -10,7 +10,7 @@ from hypertools.store.arrays import Array, Bools, Floats
 _LEAST_ROUNDS = 10
 _LEAST_DIRECTIONS = 40
 _CLASSES_AT_ONCE = 16
-_REFIT_ROUNDS = 8
+_REFIT_ROUNDS = 5
 _PROBES = 16
 _FIRST_CUT = 4_000
 

@@ -15,7 +15,8 @@ from hypertools.rules.features import WORD_VIEWS
 from hypertools.rules.model import Model, Setting, join_weights, rounded, weight_rows
 from hypertools.store.arrays import Array, Bools, Floats, Ints, numbers, strings
 
-_PENALTIES = (0.3, 0.7, 1.5, 4.0)
+# A few held-out sites are a noisy judge, so another penalty must beat the usual one clearly.
+_PENALTY_HANDICAPS = {0.7: 1.0, 0.2: 1.15, 3.0: 1.15}
 # About 1.8 MB of rules, shared among the classes.
 _DEFAULT_WEIGHTS = 28_000
 _MOST_DEFAULT_WEIGHTS_PER_CLASS = 7_000
@@ -81,8 +82,8 @@ def learn(training: Training) -> Model:
         arrays = (array[known] for array in (scores, targets, judged, whole.importance))
         return fit_calibration(*arrays, exclusive=exclusive, has_rest=has_rest)
 
-    fits = {penalty: calibrated([path.scores(penalty) for path in paths]) for penalty in _PENALTIES}
-    penalty = min(fits, key=lambda penalty: fits[penalty][1])
+    fits = {penalty: calibrated([path.scores(penalty) for path in paths]) for penalty in _PENALTY_HANDICAPS}
+    penalty = min(fits, key=lambda penalty: fits[penalty][1] * _PENALTY_HANDICAPS[penalty])
     calibration = fits[penalty][0]
     if asked:  # a small model's sums are on another scale, so it is calibrated as it will be
         small = (pruned(path.problem, path.weights(penalty), most, penalty) for path in paths)

@@ -9,9 +9,9 @@ from hypertools.rules.model import Model
 from hypertools.store.arrays import Array, Bools, Floats
 from hypertools.store.web import Web
 
-# Half of the site's mean is taken from every page: a site's style shifts all its pages alike,
+# Part of the site's mean is taken from every page: a site's style shifts all its pages alike,
 # but so does its mix of classes. A small site's mean is mostly the page itself, and counts less.
-_CENTRING = 0.5
+_CENTRING = 0.3
 _CENTRING_PAGES = 10
 # The site's own mix of classes is estimated by EM, starting from the training sites' mix, which
 # counts as this many pages. The estimate is believed only in part, since errors feed on it.

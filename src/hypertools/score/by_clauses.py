@@ -1,5 +1,7 @@
 """Scoring pages with clauses: a page's score is the confidence of the best clause that fires."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -53,15 +55,16 @@ class ClauseScorer:
         thresholds = [model.numbers.get(("threshold", target), 0) for target in model.targets]
         return Scored(score, (rule > 0) & (score >= thresholds), rule)
 
-    def explain(self, web: Web, page: int, top: int) -> list[Account]:
+    def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
         facts, scored = Facts(web, self.model.weights), self.score(web)
-        accounts = []
-        for column, target in enumerate(self.model.targets):
-            found = [(c, binding(facts, c, [page])) for c in best_first(self.model, target)]
-            reasons = [clause_reason(facts, c, one, c.confidence) for c, one in found if len(one)]
-            score, predicted = scored.score[page, column], scored.predicted[page, column]
-            accounts.append(Account(target, float(score), bool(predicted), reasons[:top]))
-        return accounts
+        for page in pages:
+            accounts = []
+            for column, target in enumerate(self.model.targets):
+                found = [(c, binding(facts, c, [page])) for c in best_first(self.model, target)]
+                reasons = [clause_reason(facts, c, one, c.confidence) for c, one in found if len(one)]
+                score, predicted = scored.score[page, column], scored.predicted[page, column]
+                accounts.append(Account(target, float(score), bool(predicted), reasons[:top]))
+            yield accounts
 
 
 def binding(facts: Facts, clause: Clause, pages: list[int]) -> Tuples:

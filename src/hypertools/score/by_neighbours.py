@@ -1,5 +1,6 @@
 """Scoring pages by the stored examples that are most like them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -102,7 +103,10 @@ class NeighbourScorer:
     def score(self, web: Web) -> Scored:
         return self._scored(self._nearest(web, np.arange(len(web))))
 
-    def explain(self, web: Web, page: int, top: int) -> list[Account]:
+    def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
+        return (self._accounts(web, page, top) for page in pages)
+
+    def _accounts(self, web: Web, page: int, top: int) -> list[Account]:
         pages = np.array([page])
         nearest, own = self._nearest(web, pages), self._vectors(web, pages).toarray()[0]
         scored = self._scored(nearest)

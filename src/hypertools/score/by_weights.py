@@ -1,6 +1,6 @@
 """Scoring pages by sums of weights: the default method, and Naive Bayes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,7 @@ from hypertools.rules.wording import weight_in_words
 from hypertools.rules.writer import weight_text
 from hypertools.score.evidence import Account, Reason, Witness, as_written, witness, words_in
 from hypertools.store.arrays import Array, Floats, Ints, encode, find_strings, numbers, run_starts, slices, strings
-from hypertools.store.scores import DECIMALS, Scored
+from hypertools.store.scores import Scored, significant
 from hypertools.store.web import PAGE_VIEWS, Web
 
 _WITNESSES = 3
@@ -89,9 +89,9 @@ class WeightScorer:
         if self.is_bayes:
             odds = (sums + self.bias).ravel()
             chance = softmax(np.column_stack([odds, np.zeros(len(odds))]))[:, 0].reshape(sums.shape)
-            return _significant(chance), chance > 0.5
+            return significant(chance), chance > 0.5
         chance = Calibration.of(self.model).probabilities(web, sums, self.bias)
-        return _significant(chance), decide(chance, exclusive=self.model.exclusive)
+        return significant(chance), decide(chance, exclusive=self.model.exclusive)
 
     def score(self, web: Web) -> Scored:
         blocks = list(self._blocks(web))
@@ -101,28 +101,29 @@ class WeightScorer:
         rule[np.arange(len(web)), best] = self.lines[_weightiest(web, blocks, best)]
         return Scored(score, predicted, rule)
 
-    def explain(self, web: Web, page: int, top: int) -> list[Account]:
+    def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
         blocks = list(self._blocks(web))
         sums = self._sums(web, blocks)
         score, predicted = self._probabilities(web, sums)
-        shares = {name: place(web, name).shares(np.array([page]), len(web)) for name in {b.place for b in blocks}}
-        amounts = [(shares[b.place] @ b.matrix).toarray()[0, :, None] * b.value for b in blocks]
-        amount = np.concatenate([np.zeros((0, len(self.bias))), *amounts])
-        block = np.repeat(np.arange(len(blocks)), [len(a) for a in amounts])
-        term = np.concatenate([np.zeros(0, int), *(np.arange(len(a)) for a in amounts)])
-        accounts = []
-        for column, target in enumerate(self.model.targets):
-            own = amount[:, column]
-            order = np.argsort(-own, kind="stable")
-            chosen = [*order[own[order] > 0][:top], *order[own[order] < 0][::-1][:top]]
-            reasons = [
-                self._reason(web, blocks[block[n]], int(term[n]), column, float(own[n]), shares) for n in chosen
-            ]
-            bias, total = float(self.bias[column]), float(sums[page, column] + self.bias[column])
-            rest = float(own.sum() - own[chosen].sum())
-            decision = float(score[page, column]), bool(predicted[page, column])
-            accounts.append(Account(target, *decision, reasons, bias, rest, total))
-        return accounts
+        for page in pages:
+            shares = {name: place(web, name).shares(np.array([page]), len(web)) for name in {b.place for b in blocks}}
+            amounts = [(shares[b.place] @ b.matrix).toarray()[0, :, None] * b.value for b in blocks]
+            amount = np.concatenate([np.zeros((0, len(self.bias))), *amounts])
+            block = np.repeat(np.arange(len(blocks)), [len(a) for a in amounts])
+            term = np.concatenate([np.zeros(0, int), *(np.arange(len(a)) for a in amounts)])
+            accounts = []
+            for column, target in enumerate(self.model.targets):
+                own = amount[:, column]
+                order = np.argsort(-own, kind="stable")
+                chosen = [*order[own[order] > 0][:top], *order[own[order] < 0][::-1][:top]]
+                reasons = [
+                    self._reason(web, blocks[block[n]], int(term[n]), column, float(own[n]), shares) for n in chosen
+                ]
+                bias, total = float(self.bias[column]), float(sums[page, column] + self.bias[column])
+                rest = float(own.sum() - own[chosen].sum())
+                decision = float(score[page, column]), bool(predicted[page, column])
+                accounts.append(Account(target, *decision, reasons, bias, rest, total))
+            yield accounts
 
     def _reason(
         self, web: Web, block: _Block, term: int, column: int, amount: float, shares: dict[str, Sparse]
@@ -142,14 +143,6 @@ def _witness(web: Web, page: int, view: str, term: str) -> Witness:
     reading = WORD_VIEWS[view]
     words = words_in(web, reading.source, page)[: reading.head]
     return witness(web, page, as_written(web, words, term, shapes=reading.shapes))
-
-
-def _significant(chance: Floats) -> Floats:
-    """Rounded, but so that pages near 0 or 1 keep their order."""
-    nearest = np.maximum(np.minimum(chance, 1 - chance), 1e-300)
-    decimals = np.clip(3 - np.floor(np.log10(nearest)), DECIMALS, 15)
-    result: Floats = np.round(chance * 10**decimals) / 10**decimals
-    return result
 
 
 def _row_maxima(matrix: Sparse, values: Array) -> tuple[Floats, Ints]:

@@ -1,6 +1,6 @@
 """The parts of an explanation, and the interface of a method that scores pages."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -57,8 +57,8 @@ class Scorer(Protocol):
 
     def score(self, web: Web) -> Scored: ...
 
-    def explain(self, web: Web, page: int, top: int) -> list[Account]:
-        """An account for each class, with at most `top` reasons for it and as many against."""
+    def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
+        """For each page, an account of each class, with `top` reasons for and as many against."""
 
 
 def witness(web: Web, page: int, words: list[str] | None = None, role: str = "", anchor: str = "") -> Witness:

@@ -73,10 +73,10 @@ class Index(Folder):
         table, rows = self.read("pages", part, columns), self._rows(pages, part)
         return table if len(rows) == len(table) else table.take(rows)
 
-    def addresses(self, sites: Ints) -> pa.Table:
-        """The `url`, `key` and site number of some sites' pages, without the cost of `load`."""
+    def addresses(self, sites: Ints, columns: Sequence[str] = ("url", "key")) -> pa.Table:
+        """Columns of some sites' pages, and their site's number, without the cost of `load`."""
         pages, parts = self._pages_of(sites)
-        table = pa.concat_tables(self._read_pages(pages, part, ["url", "key"]) for part in parts)
+        table = pa.concat_tables(self._read_pages(pages, part, columns) for part in parts)
         return table.append_column("site", pa.array(np.repeat(sites, self._site_pages[sites])))
 
     def load(

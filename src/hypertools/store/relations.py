@@ -65,6 +65,11 @@ class Relations:
         source, target = (addresses.find(keys) for addresses in self._addresses)
         return source, target, (source >= 0) & (target >= 0) & (source != target) & (site[source] == site[target])
 
+    def keys_among(self, keys: Array) -> list[list[int]]:
+        """The keys of the sources and of the targets, as spelled in `keys` where they are there."""
+        found = ((addresses.find(keys), addresses.keys) for addresses in self._addresses)
+        return [np.where(page >= 0, keys[page], own).tolist() for page, own in found]
+
     def match(self, keys: Array, site: Ints) -> Pairs:
         source, target, usable = self._find(keys, site)
         return Pairs(self.names, *np.unique(np.stack([self.relation, source, target])[:, usable], axis=1))

@@ -40,6 +40,14 @@ class Scored:
     rule: Ints
 
 
+def significant(score: Floats) -> Floats:
+    """Rounded, but with more decimals near 0 and 1, so that the pages there keep their order."""
+    nearest = np.maximum(np.minimum(np.abs(score), np.abs(1 - score)), 1e-300)
+    scale = 10 ** np.clip(3 - np.floor(np.log10(nearest)), DECIMALS, 15)
+    result: Floats = np.round(score * scale) / scale + 0.0
+    return result
+
+
 def rule_column(rule: Array) -> pa.Array:
     return pa.array(rule, pa.int32(), mask=rule == 0)
 
@@ -122,9 +130,9 @@ def are_probabilities(score: Array) -> bool:
     return bool(score.min() >= 0 and score.max() <= 1)
 
 
-def decisions(table: pa.Table) -> Bools:
+def decisions(table: pa.Table, probabilities: bool | None = None) -> Bools:
     """`predicted`, or else a score above one half for probabilities, and above 0 for margins."""
     if "predicted" in table.column_names:
         return numbers(table["predicted"])
     score = numbers(table["score"])
-    return score > (0.5 if are_probabilities(score) else 0)
+    return score > (0.5 if (are_probabilities(score) if probabilities is None else probabilities) else 0)

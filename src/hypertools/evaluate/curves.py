@@ -1,0 +1,60 @@
+"""Precision-recall curves as a table (thesis, sections 2.1.3 and 3.5.2)."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.errors import UsageError
+from hypertools.evaluate.evaluation import Evaluation, found_curve
+from hypertools.evaluate.measures import Curve
+from hypertools.evaluate.multiclass import r_cut, s_cut
+
+KINDS = ("micro", "macro", "s-cut", "r-cut")
+ALL_CLASSES = "all classes"
+_RECALLS = np.linspace(0.01, 1, 100).round(2)
+_COLUMNS = pa.schema(
+    {
+        **dict.fromkeys(("system", "curve", "class"), pa.string()),
+        **dict.fromkeys(("threshold", "recall", "precision"), pa.float64()),
+    }
+)
+
+
+def _curves(evaluation: Evaluation, kind: str) -> Iterator[tuple[str, Curve]]:
+    judged = evaluation.judged
+    if kind in ("s-cut", "r-cut"):
+        if judged.urls is None:
+            raise UsageError(f"--curve {kind} is for classes of pages, not for relations")
+        points = list((s_cut if kind == "s-cut" else r_cut)(judged))
+        for average in ("micro", "macro"):
+            rows = [(cut, vars(a)[f"{average}_precision"], vars(a)[f"{average}_recall"]) for cut, a in points]
+            yield f"{ALL_CLASSES}, {average}", Curve(*np.array(rows, float).reshape(-1, 3).T)
+        return
+    for target, name in enumerate(judged.classes):
+        if kind == "micro":
+            score = judged.score[judged.target == target]
+            # The curve ends with the last prediction: a score of 0 means that no rule fired.
+            score = np.where((score == 0) & (score[np.isfinite(score)] >= 0).all(), -np.inf, score)
+            yield name, found_curve(score, judged.positive[judged.target == target])
+        elif sites := [cell.curve for cell in evaluation.cells[name].values() if cell.curve]:
+            precision = np.mean([site.precision_at(_RECALLS) for site in sites], axis=0)
+            yield name, Curve(np.full(len(_RECALLS), np.nan), precision, _RECALLS)
+
+
+def curves(evaluations: Sequence[Evaluation], kinds: Sequence[str] = KINDS[:2]) -> pa.Table:
+    """`micro` pools the sites' predictions, and `macro` averages the sites' curves.
+
+    `s-cut` and `r-cut` trade precision for recall over all classes at once.
+    """
+    if unknown := [kind for kind in kinds if kind not in KINDS]:
+        raise UsageError(f"--curve {unknown[0]}: choose from {', '.join(KINDS)}")
+    tables = [_COLUMNS.empty_table()]
+    for evaluation in evaluations:
+        for kind in kinds:
+            for name, curve in _curves(evaluation, kind):
+                names = (pa.repeat(text, len(curve.recall)) for text in (evaluation.name, kind, name))
+                threshold = pa.array(curve.threshold, mask=np.isnan(curve.threshold))
+                columns = [*names, threshold, curve.recall.round(6), curve.precision.round(6)]
+                tables.append(pa.table(columns, schema=_COLUMNS))
+    return pa.concat_tables(tables)

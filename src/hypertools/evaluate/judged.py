@@ -1,0 +1,170 @@
+"""Scores set beside the truth, for pages or for pairs."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.errors import DataError, UsageError
+from hypertools.store.addresses import Addresses
+from hypertools.store.arrays import Array, Bools, Floats, Ints, encode, encode_sorted, numbers, strings
+from hypertools.store.identity import host_of, typed_url
+from hypertools.store.labels import Labels, choose_names, encode_names, find_name
+from hypertools.store.relations import Relations
+from hypertools.store.scores import decisions
+from hypertools.store.sites import some_of
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Judged:
+    """One row for each example and class.
+
+    An example is a page or a pair, in one fold. `group` is its site, within that fold. A labelled
+    example that was never scored for a class has the score minus infinity.
+    """
+
+    classes: list[str]
+    groups: list[str]
+    group: Ints
+    example: Ints
+    target: Ints
+    score: Floats
+    predicted: Bools
+    positive: Bools
+    urls: pa.Array | None = None  # of the examples, if they are pages
+
+
+def _hosts(urls: Sequence[str]) -> list[str]:
+    return [host_of(typed_url(url) or "") for url in urls]
+
+
+def _columns_of(names: Sequence[str], classes: Sequence[str]) -> Ints:
+    return np.array([-1 if (n := find_name(classes, name)) is None else n for name in names])
+
+
+def _sites(table: pa.Table, column: str) -> pa.Array:
+    if "site" in table.column_names:
+        return table["site"].cast(pa.string())
+    code, urls = encode(table[column])
+    return strings(_hosts(urls.to_pylist())).take(code)
+
+
+def _groups(table: pa.Table, column: str) -> tuple[Ints, list[str]]:
+    """A site that was scored in several folds counts once for each."""
+    site, sites = encode_sorted(_sites(table, column))
+    if "fold" not in table.column_names:
+        return site, sites.to_pylist()
+    fold, folds = encode_sorted(table["fold"].cast(pa.string()))
+    pairs, group = np.unique(site.astype(np.int64) * len(folds) + fold, return_inverse=True)
+    names = (sites.take(pairs // len(folds)).to_pylist(), folds.take(pairs % len(folds)).to_pylist())
+    return group, [s if len(pairs) == len(sites) else f"{s} ({f})" for s, f in zip(*names)]
+
+
+def _refuse_repeats(cells: Array, table: pa.Table, column: str, name: str) -> None:
+    order = np.argsort(cells, kind="stable")
+    if len(repeats := order[1:][cells[order][1:] == cells[order][:-1]]):
+        raise DataError(f"{name}: scores {table[column][repeats[0]]} twice for one class; keep one row")
+
+
+def judge_pages(table: pa.Table, name: str, labels: Labels, wanted: Sequence[str], *, unlabelled_negative: bool) -> Judged:
+    if "url" not in table.column_names:
+        raise UsageError(f"{name}: scores pairs of pages; measure it with --relations")
+    spelling, urls = encode(table["url"])
+    keys, first, page_of = np.unique(Addresses(urls.to_pylist()).keys, return_index=True, return_inverse=True)
+    urls, page = urls.take(first), page_of[spelling]
+    labelled = labels.match(urls, keys)
+    group, groups = _groups(table, "url")
+    if unlabelled_negative:
+        site = np.zeros(len(urls), np.int64)
+        site[page] = group
+        labelled = labelled.with_the_rest_negative(site)
+    scored_as, names = encode_names(table["class"], name)
+    examples, example = np.unique(group.astype(np.int64) * len(urls) + page, return_inverse=True)
+    _refuse_repeats(example * len(names) + scored_as, table, "url", name)
+
+    shared = [c for c in names if find_name(labels.classes, c) is not None]
+    if not shared:
+        raise DataError(f"{name}: scores {some_of(names)}, but {labels.name} has {some_of(labels.classes)}")
+    # With one row to a page, a class that never came first is missing, yet is to be measured.
+    known = labels.classes if wanted else shared
+    classes = [known[n] for n in choose_names(known, wanted, f"{labels.name}: no page has the class {{}}")]
+    if len(table) > len(examples):
+        choose_names(names, wanted, f"{name}: has no scores for the class {{}}")
+    score = np.full((len(examples), len(classes) + 1), -np.inf)
+    predicted = np.zeros(score.shape, bool)
+    column = _columns_of(names, classes)[scored_as]
+    score[example, column], predicted[example, column] = numbers(table["score"]), decisions(table)
+
+    group, page = np.divmod(examples, len(urls))
+    kept = np.flatnonzero(labelled.known[page])
+    positive = labelled.positive[page[kept]][:, _columns_of(classes, labels.classes)]
+    row, target = np.divmod(np.arange(positive.size), len(classes))
+    score, predicted = score[kept, :-1].ravel(), predicted[kept, :-1].ravel()
+    return Judged(classes, groups, group[kept][row], row, target, score, predicted, positive.ravel(), urls.take(page[kept]))
+
+
+def judge_pairs(table: pa.Table, name: str, relations: Relations, wanted: Sequence[str]) -> Judged:
+    """A labelled pair that was never proposed, or has the score 0, counts as missed."""
+    if "relation" not in table.column_names:
+        raise UsageError(f"{name}: scores pages, not pairs; measure it with --labels")
+    chosen = choose_names(relations.names, wanted, f"{relations.name}: has no relation {{}}")
+    classes = [relations.names[n] for n in chosen]
+    scored_as, names = encode_names(table["relation"], name)
+    group, groups = _groups(table, "source")
+    spelling, urls = encode(pa.chunked_array([*table["source"].chunks, *table["target"].chunks]))
+    keys, page = np.unique(Addresses(urls.to_pylist()).keys, return_inverse=True)
+    source, target = np.split(page[spelling], 2)
+    _, cell = np.unique(np.stack([group, scored_as, source, target]), axis=1, return_inverse=True)
+    _refuse_repeats(cell.ravel(), table, "source", name)
+    relation = _columns_of(names, classes)[scored_as]
+    proposed = list(zip(group.tolist(), relation.tolist(), keys[source].tolist(), keys[target].tolist()))
+
+    hosts = _hosts(urls.to_pylist())
+    scored_hosts = {(hosts[url], number) for url, number in zip(spelling.tolist(), np.tile(group, 2).tolist())}
+    true = _labelled_pairs(relations, chosen, keys, scored_hosts)
+    if not true:
+        raise DataError(f"{relations.name}: has no pair on the sites of {name}")
+    # A site with no pair of a relation was not labelled for it.
+    labelled = {pair[:2] for pair in true}
+    kept = np.flatnonzero([pair[:2] in labelled for pair in proposed])
+    missed = np.array([pair[:2] for pair in sorted(true.difference(proposed))], np.int64).reshape(-1, 2)
+    score = numbers(table["score"])[kept]
+    return Judged(
+        classes,
+        groups,
+        np.append(group[kept], missed[:, 0]),
+        np.arange(len(kept) + len(missed)),
+        np.append(relation[kept], missed[:, 1]),
+        np.append(np.where(score == 0, -np.inf, score), np.full(len(missed), -np.inf)),
+        np.append(decisions(table)[kept], np.zeros(len(missed), bool)),
+        np.array([*(proposed[row] in true for row in kept.tolist()), *[True] * len(missed)], bool),
+    )
+
+
+def _labelled_pairs(
+    relations: Relations, chosen: list[int], keys: Array, scored_hosts: set[tuple[str, int]]
+) -> set[tuple[int, int, int, int]]:
+    """The group, relation and two keys of each labelled pair on a scored site.
+
+    A pair lies within one site, so pairs also show which unscored hosts belong to it.
+    """
+    groups: dict[str, set[int]] = defaultdict(set)
+    for host, number in scored_hosts:
+        groups[host].add(number)
+    ends = list(zip(_hosts(relations.sources), _hosts(relations.targets)))
+    while open_ends := [(a, b) for a, b in set(ends) if bool(groups[a]) != bool(groups[b])]:
+        for a, b in sorted(open_ends):
+            groups[a], groups[b] = groups[a] or groups[b], groups[b] or groups[a]
+    true, elsewhere = set(), 0
+    for (a, b), relation, source, target in zip(ends, relations.relation.tolist(), *relations.keys_among(keys)):
+        if relation in chosen and source != target:
+            elsewhere += not groups[a]
+            true |= {(n, chosen.index(relation), source, target) for n in groups[a] & groups[b] or groups[a]}
+    if true and elsewhere:
+        log.info("%s: %d pairs are on sites that were not scored, and are not measured", relations.name, elsewhere)
+    return true

@@ -1,0 +1,73 @@
+"""Precision-recall curves as a picture."""
+
+import io
+import os
+import warnings
+from itertools import cycle
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.errors import UsageError
+from hypertools.store import files
+from hypertools.store.arrays import numbers
+
+# Colours that stay apart for colour-blind readers; the dashes tell them apart in print.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_DASHES = ("-", "--", "-.", ":")
+_PANELS_IN_A_ROW = 4
+_MOST_PANELS = 48
+_POINTS = 400
+_TITLES = {"micro": "sites pooled", "macro": "mean of sites", "s-cut": "S-cut", "r-cut": "R-cut"}
+
+
+def plot_format(path: files.PathLike) -> str:
+    ending = os.path.splitext(path)[1].lower()
+    if ending not in (".png", ".svg"):
+        raise UsageError(f"{path}: a plot is written as .png or .svg")
+    return ending[1:]
+
+
+def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN_A_ROW) -> bytes:
+    """A panel for each kind of curve and class, with a line for each system."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    panels = list(dict.fromkeys(zip(curves["curve"].to_pylist(), curves["class"].to_pylist())))
+    panels.sort(key=lambda panel: list(_TITLES).index(panel[0]))
+    panels, systems = panels[:_MOST_PANELS], curves["system"].unique().to_pylist()
+    per_kind = max(1, sum(panel[0] == panels[0][0] for panel in panels))
+    columns = min(per_kind, columns + 1) if per_kind <= columns + 1 else columns
+    rows = max(1, -(-len(panels) // columns))
+    # Names are the user's text, not formulas; and the same curves give the same bytes.
+    style = {"text.parse_math": False, "svg.hashsalt": "hypertools", "svg.fonttype": "none"}
+    with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
+        figure = Figure((max(6, 3.3 * columns), 3 * rows + 0.7), layout="constrained")
+        lines = {}
+        for number, (curve, name) in enumerate(panels):
+            axes = figure.add_subplot(rows, columns, number + 1, xlim=(0, 1.01), ylim=(0, 1.03))
+            axes.set_title(f"{name}: {_TITLES[curve]}", fontsize=10)
+            axes.set(xlabel="recall", ylabel="precision" if number % columns == 0 else None)
+            axes.grid(color="#e4e4e4")
+            panel = curves.filter(pc.and_(pc.equal(curves["curve"], curve), pc.equal(curves["class"], name)))
+            for system, colour, dash in zip(systems, cycle(_COLOURS), cycle(_DASHES)):
+                points = panel.filter(pc.equal(panel["system"], system))
+                recall, precision = numbers(points["recall"]), numbers(points["precision"])
+                shown = np.unique(np.append(np.searchsorted(recall, np.linspace(0, 1, _POINTS)), len(recall) - 1))
+                shown = shown[(shown >= 0) & (shown < len(recall))]
+                marker = "o" if len(shown) < 12 else ""
+                [lines[system]] = axes.plot(recall[shown], precision[shown], dash, color=colour, marker=marker, markersize=3)
+        figure.legend(lines.values(), lines, loc="outside lower center", ncols=min(len(lines), columns + 1) or 1, frameon=False)
+        if title:
+            figure.suptitle(title)
+        picture = io.BytesIO()
+        figure.savefig(picture, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None)
+    return picture.getvalue()
+
+
+def plot(curves: pa.Table, path: files.PathLike, title: str = "") -> None:
+    """Draw the table that `curves` gives, as PNG or SVG."""
+    picture = draw(curves, plot_format(path), title)
+    with files.writing(path) as stream:
+        stream.write(picture)

@@ -1,0 +1,196 @@
+"""The hub step for the scores of one shard."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.errors import DataError, UsageError
+from hypertools.hubs.first_order import PLAIN_PATTERN, find_hubs, iterate
+from hypertools.hubs.vouching import STRENGTH, vouch
+from hypertools.rules.calibration import decide
+from hypertools.rules.clauses import Clause, LinkTo, Page
+from hypertools.rules.model import Model
+from hypertools.store import files
+from hypertools.store.arrays import Bools, Floats, Ints, encode, encode_sorted, numbers, run_starts, strings
+from hypertools.store.index import Index
+from hypertools.store.labels import encode_names
+from hypertools.store.scores import decisions, rule_column, significant
+from hypertools.store.web import Web
+
+_THESIS_SCALE = 0.1
+
+
+@dataclass(frozen=True)
+class HubOptions:
+    """Each field is the `hubs` option of the same name."""
+
+    algorithm: str = "auto"
+    scale: float | None = None
+    model: Model | files.PathLike | None = None
+    patterns: str = "best"
+
+    def patterns_by_class(self) -> dict[str, list[Clause]]:
+        """Checks the options, and gives the patterns that algorithm 3 is to use."""
+        if self.algorithm not in ("auto", "1", "2", "3") or self.patterns not in ("best", "all"):
+            raise UsageError("--algorithm is auto, 1, 2 or 3, and --patterns is best or all")
+        if (self.algorithm == "3") != (self.model is not None):
+            raise UsageError("--algorithm 3 and --model go together: the model holds the patterns")
+        if self.patterns == "all" and self.model is None:
+            raise UsageError("--patterns is for --algorithm 3")
+        if self.scale is not None:
+            if self.algorithm == "1":
+                raise UsageError("--scale has no effect on --algorithm 1, which ignores the scores")
+            if not 0 <= self.scale <= (1 if self.algorithm == "auto" else 1e6):
+                raise UsageError("--scale must be 0 or more, and at most 1 for --algorithm auto")
+        if self.model is None:
+            return {}
+        from hypertools.rules.reader import load_model
+
+        found: dict[str, list[Clause]] = {}
+        for pattern in sorted(load_model(self.model).patterns, key=lambda pattern: -pattern.confidence):
+            if not all(isinstance(literal, LinkTo | Page) for literal in pattern.body):
+                raise DataError(f"{self.model}: line {pattern.line}: a pattern is made of link_to alone")
+            found.setdefault(pattern.target.casefold(), []).append(pattern)
+        if not found:
+            raise DataError(f"{self.model}: holds no pattern; learn with --patterns, or write one")
+        return {name: own if self.patterns == "all" else own[:1] for name, own in found.items()}
+
+
+@dataclass(frozen=True)
+class ShardJob:
+    """`probabilities` tells whether every score of the whole input lies between 0 and 1."""
+
+    index: Index
+    name: str
+    options: HubOptions
+    patterns: dict[str, list[Clause]]
+    probabilities: bool
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """Scores as pages by classes. `rows` of the table go to the `cells` of these matrices."""
+
+    classes: list[str]
+    rows: Ints
+    cells: tuple[Ints, Ints]
+    score: Floats
+    predicted: Bools
+    scored: Bools
+
+
+def _layers(job: ShardJob, web: Web, table: pa.Table) -> Iterator[_Layer]:
+    """A site that was scored in several folds is refined once for each."""
+    page, values, decided = numbers(table["page"]), numbers(table["score"]), decisions(table, job.probabilities)
+    target, classes = encode_names(table["class"], job.name)
+    layer = np.zeros(len(table), np.int64)
+    if "fold" in table.column_names:
+        pairs, pair = np.unique(web.site[page] << 32 | encode_sorted(table["fold"])[0], return_inverse=True)
+        layer = (np.arange(len(pairs)) - np.searchsorted(pairs, pairs >> 32 << 32))[pair]
+    for number in range(layer.max() + 1):
+        rows = np.flatnonzero(layer == number)
+        cells = page[rows], target[rows]
+        times = np.bincount(cells[0] * len(classes) + cells[1], minlength=len(web) * len(classes))
+        if times.max() > 1:
+            raise DataError(f"{job.name}: scores {web.url[times.argmax() // len(classes)]} twice for one class; keep one row")
+        # A class with no row for a page gets the site's lowest score.
+        lowest = np.zeros(len(web.site_names))
+        np.minimum.at(lowest, web.site[cells[0]], values[rows])
+        score = np.repeat(lowest[web.site, None], len(classes), axis=1)
+        predicted = np.zeros(score.shape, bool)
+        score[cells], predicted[cells] = values[rows], decided[rows]
+        yield _Layer(classes, rows, cells, score, predicted, times.reshape(score.shape) > 0)
+
+
+def _run(job: ShardJob, web: Web, layer: _Layer) -> tuple[Floats, Floats]:
+    """Refined scores, and each page's score as a hub."""
+    algorithm, scale = job.options.algorithm, job.options.scale
+    if algorithm == "auto":
+        return vouch(web, layer.score, layer.scored.any(1), STRENGTH if scale is None else scale)
+    guess = layer.score
+    if algorithm == "1":
+        guess, scale = np.zeros(guess.shape), 1
+    elif not job.probabilities:  # the algorithm adds up scores from 0 to 1
+        low, high = (f.reduceat(guess, web.site_offsets[:-1])[web.site] for f in (np.minimum, np.maximum))
+        guess = (guess - low) / np.maximum(high - low, 1e-300)
+    results = []
+    for column, name in enumerate(layer.classes):
+        patterns = job.patterns.get(name.casefold(), [PLAIN_PATTERN])
+        found = [web.remember((p.head, p.body), partial(find_hubs, web, p)) for p in patterns]
+        results.append(iterate(web, found, guess[:, column], _THESIS_SCALE if scale is None else scale))
+    authority, as_hub = np.moveaxis(np.array(results), 0, 2)
+    return authority, as_hub
+
+
+def _ranks_within_sites(web: Web, order: Ints) -> Ints:
+    """`order` sorts the pages by site first."""
+    rank = np.empty(len(web), np.int64)
+    rank[order] = np.arange(len(web)) - web.site_offsets[web.site]
+    return rank
+
+
+def _decide_again(job: ShardJob, web: Web, layer: _Layer, refined: Floats) -> Bools:
+    """Where the input predicted each page's likeliest class, so does the output.
+
+    Any other classifier keeps its number of predictions for each site and class, and they go to
+    the pages that now score highest.
+    """
+    was, counts = layer.predicted, web.site_sums(layer.predicted)[web.site]
+    refined = np.where(layer.scored, refined, -np.inf)
+    orders = (np.lexsort((~old, -new, web.site)) for old, new in zip(was.T, refined.T))
+    predicted = np.column_stack([_ranks_within_sites(web, order) for order in orders]) < counts
+    one_at_most = web.site_sums(was.sum(1) > 1)[web.site] == 0
+    best = np.where(predicted, refined, -np.inf).argmax(1)
+    predicted &= ~one_at_most[:, None] | (best[:, None] == np.arange(was.shape[1]))
+    if job.options.algorithm == "auto" and job.probabilities:
+        agrees = (decide(layer.score, exclusive=True) == was).all(1) & (layer.score.sum(1) < 1.001)
+        likeliest = web.site_sums(~agrees)[web.site] == 0
+        predicted[likeliest] = decide(np.maximum(refined, 0), exclusive=True)[likeliest]
+    return predicted
+
+
+def _read(task: tuple[Ints, list[str]]) -> pa.Table:
+    return pa.concat_tables(map(files.read_scratch, task[1]))
+
+
+def refine_shard(job: ShardJob, task: tuple[Ints, list[str]]) -> pa.Table:
+    """`task` is the shard's sites and the files of its rows. With no sites, rows stay as they are."""
+    table = _read(task)
+    score, predicted = numbers(table["score"]).copy(), decisions(table, job.probabilities).copy()
+    given = table.column_names
+    site = table["site"].cast(pa.string()) if "site" in given else pa.repeat("", len(table))
+    if len(task[0]):
+        web = job.index.load(task[0], ())
+        site = strings(web.site_names).take(web.site[numbers(table["page"])])
+        for layer in _layers(job, web, table):
+            refined = significant(_run(job, web, layer)[0])
+            score[layer.rows] = refined[layer.cells]
+            predicted[layer.rows] = _decide_again(job, web, layer, refined)[layer.cells]
+    rule = rule_column(numbers(table["rule"]) if "rule" in given else np.zeros(len(table), np.int32))
+    columns = {"url": table["url"], "site": site, "class": table["class"].cast(pa.string())}
+    columns |= {"score": score, "predicted": predicted, "rule": rule}
+    return pa.table(columns | ({"fold": table["fold"]} if "fold" in given else {}))
+
+
+def top_hubs_of_shard(job: ShardJob, count: int, task: tuple[Ints, list[str]]) -> pa.Table:
+    web = job.index.load(task[0], ())
+    layer = next(_layers(job, web, _read(task)))
+    merit = np.round(_run(job, web, layer)[1], 6)
+    merit[web.site_sums(layer.scored)[web.site] == 0] = 0
+    rank = np.column_stack([_ranks_within_sites(web, np.lexsort((-column, web.site))) for column in merit.T])
+    page, target = np.nonzero((rank < count) & (merit > 0))
+    order = np.lexsort((rank[page, target], target, web.site[page]))
+    page, target = page[order], target[order]
+    return pa.table(
+        {
+            "site": strings(web.site_names).take(web.site[page]),
+            "class": strings(layer.classes).take(target),
+            "rank": rank[page, target] + 1,
+            "score": merit[page, target],
+            "url": web.url.take(page),
+            "title": web.title.take(page),
+        }
+    )
