@@ -35,7 +35,11 @@ def saved_pages(source):
             for record in ArchiveIterator(file):
                 if record.rec_type == "response":
                     url = record.rec_headers["WARC-Target-URI"]
-                    yield url.split("/")[2], url, record.content_stream().read().decode(errors="replace")
+                    yield (
+                        url.split("/")[2],
+                        url,
+                        record.content_stream().read().decode(errors="replace"),
+                    )
         return
     for path, data in saved_files(source):
         parts = path.split("/")

@@ -39,7 +39,9 @@ class Views:
         number = {plain(url): n for n, url in enumerate(pages["url"])}
         anchors, contexts, outgoing = ([[] for _ in range(size)] for _ in range(3))
         edges = set()
-        for source, target, anchor, context in zip(*(links[c] for c in ("source", "target", "anchor", "context"))):
+        for source, target, anchor, context in zip(
+            *(links[c] for c in ("source", "target", "anchor", "context"))
+        ):
             source, target = number[plain(source)], number.get(plain(target))
             outgoing[source].append(anchor)
             if target not in (None, source) and pages["site"][source] == pages["site"][target]:
@@ -63,7 +65,10 @@ class Svm:
         every = {name: self.words[name].transform(views.stems[name]) for name in self.words}
         text, links = every.pop("text"), views.links
         sizes = [np.ravel(links.sum(0)), np.ravel(links.sum(1)), [*map(len, views.stems["text"])]]
-        blocks = [text[rows], *(normalize(graph[rows] @ text) for graph in (links.T.tocsr(), links))]
+        blocks = [
+            text[rows],
+            *(normalize(graph[rows] @ text) for graph in (links.T.tocsr(), links)),
+        ]
         blocks += [0.5 * matrix[rows] for matrix in every.values()]
         return sparse.hstack([*blocks, 0.2 * np.log1p(np.array(sizes).T[rows])], format="csr")
 
@@ -74,17 +79,26 @@ class Svm:
             training = [column[row] for row in rows]
             if any(training):
                 least = 2 if len(rows) > 200 else 1
-                self.words[name] = TfidfVectorizer(analyzer=list, sublinear_tf=True, min_df=least).fit(training)
+                self.words[name] = TfidfVectorizer(
+                    analyzer=list, sublinear_tf=True, min_df=least
+                ).fit(training)
         features = self.features(views, rows)
         self.machines = [
-            LinearSVC(C=0.5, class_weight="balanced", random_state=0).fit(features, column) if 0 < column.sum() < len(column) else None
+            LinearSVC(C=0.5, class_weight="balanced", random_state=0).fit(features, column)
+            if 0 < column.sum() < len(column)
+            else None
             for column in positive.T
         ]
         return self
 
     def margins(self, views, rows):
         features = self.features(views, rows)
-        return np.column_stack([m.decision_function(features) if m else np.full(len(rows), -9.0) for m in self.machines])
+        return np.column_stack(
+            [
+                m.decision_function(features) if m else np.full(len(rows), -9.0)
+                for m in self.machines
+            ]
+        )
 
 
 def read_corpus(corpus, excluded=None):
@@ -99,7 +113,10 @@ def read_labels(path, urls):
     """The classes, and which page has which."""
     with open(path, newline="") as file:
         rows = list(csv.DictReader(file))
-    classes, number = sorted({row["label"] for row in rows}), {plain(u): n for n, u in enumerate(urls)}
+    classes, number = (
+        sorted({row["label"] for row in rows}),
+        {plain(u): n for n, u in enumerate(urls)},
+    )
     positive = np.zeros((len(urls), len(classes)), bool)
     for row in rows:
         if plain(row["url"]) in number:
@@ -109,7 +126,10 @@ def read_labels(path, urls):
 
 def scores_table(urls, sites, classes, margins):
     columns = {"url": urls, "site": sites}
-    columns = {name: pa.array(values).take(np.arange(margins.size) // len(classes)) for name, values in columns.items()}
+    columns = {
+        name: pa.array(values).take(np.arange(margins.size) // len(classes))
+        for name, values in columns.items()
+    }
     return pa.table({**columns, "class": list(classes) * len(urls), "score": margins.ravel()})
 
 

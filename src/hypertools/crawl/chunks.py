@@ -113,7 +113,12 @@ def _entry(record: Record, options: IngestOptions, source: str) -> dict[str, Any
         "date": int(record.date[:18].ljust(18, "0")),
         "digest": fingerprint(record.digest) if record.digest else 0,
         "identifier": fingerprint(record.identifier) if record.identifier else 0,
-        "url": "", "site": "", "key": 0, "refers_to": 0, "row": -1, "size": 0,
+        "url": "",
+        "site": "",
+        "key": 0,
+        "refers_to": 0,
+        "row": -1,
+        "size": 0,
     }
     if not record.path:
         url = page_url(record.url.strip("<>"))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+from hypertools.choices import PARSERS, SITE_RULES
 from hypertools.crawl.datasets import Columns
 from hypertools.errors import UsageError
 from hypertools.store.identity import host_of, typed_url
@@ -22,9 +23,9 @@ class IngestOptions:
     sites: Sites = ALL_SITES
 
     def __post_init__(self) -> None:
-        if self.site_by not in (None, "host", "domain", "source"):
+        if self.site_by not in (None, *SITE_RULES):
             raise UsageError(f"--site-by {self.site_by}: choose host, domain or source")
-        if self.parser not in ("turbohtml", "bs4"):
+        if self.parser not in PARSERS:
             raise UsageError(f"--parser {self.parser}: choose turbohtml or bs4")
         if self.base_url is not None and not typed_url(self.base_url):
             raise UsageError(f"--base-url {self.base_url}: not a URL such as https://example.org/")

@@ -1,7 +1,6 @@
 """Cross-validation that leaves whole sites out."""
 
 import os
-
 from functools import partial
 from itertools import combinations
 from math import comb
@@ -19,6 +18,7 @@ from hypertools.score.pairs import PairScorer
 from hypertools.score.scoring import scorer_for
 from hypertools.store import files
 from hypertools.store.index import Index
+from hypertools.store.labels import LabelSource
 from hypertools.store.membership import Membership, certain
 from hypertools.store.relations import Relations
 from hypertools.store.scores import scores_table
@@ -36,7 +36,7 @@ def model_file(folder: files.PathLike, fold: str) -> str:
 
 def crossval(
     index: files.PathLike,
-    labels: Source,
+    labels: LabelSource,
     options: LearnOptions | None = None,
     *,
     relations: Source | None = None,
@@ -62,14 +62,18 @@ def crossval(
             " needs at least one more; label another site, or check --site-by of ingest"
         )
     if comb(count, leave_out) > MOST_FOLDS:
-        raise UsageError(f"--leave-out {leave_out} of {count} sites is over the limit of {MOST_FOLDS:,} folds")
+        raise UsageError(
+            f"--leave-out {leave_out} of {count} sites is over the limit of {MOST_FOLDS:,} folds"
+        )
     membership = None if classes is None else Membership(classes)
     if membership:
         membership.require_pages_of(opened)
     if models is not None:
         files.check_writable(model_file(models, "any"))
     folds = list(combinations(range(count), leave_out))
-    results = list(workers.map(partial(_fold, study, membership, models is not None), folds, "learning"))
+    results = list(
+        workers.map(partial(_fold, study, membership, models is not None), folds, "learning")
+    )
     for fold, _, model in results:
         if models is not None and model is not None:
             write_model(model, model_file(models, fold))
@@ -87,16 +91,26 @@ def _fold(
         scorer = PairScorer(model)
         if membership:
             membership.require(scorer.types)
-        table = scorer.score(web, membership.of(web.url, web.key) if membership else certain(test.labels))
+        table = scorer.score(
+            web, membership.of(web.url, web.key) if membership else certain(test.labels)
+        )
         if unseen := sorted({*web.site_names} - {*table["site"].unique().to_pylist()}):
-            table = pa.concat_tables([table, _never_proposed(test, study.relations, unseen, table.schema)])
+            table = pa.concat_tables(
+                [table, _never_proposed(test, study.relations, unseen, table.schema)]
+            )
     else:
         table = scores_table(web, model.targets, scorer_for(model).score(web))
     fold = "+".join(web.site_names)
-    return fold, table.append_column("fold", pa.repeat(fold, len(table))), model if keep_model else None
+    return (
+        fold,
+        table.append_column("fold", pa.repeat(fold, len(table))),
+        model if keep_model else None,
+    )
 
 
-def _never_proposed(test: Study, relations: Relations, sites: list[str], schema: pa.Schema) -> pa.Table:
+def _never_proposed(
+    test: Study, relations: Relations, sites: list[str], schema: pa.Schema
+) -> pa.Table:
     """A site with no row at all would go unmeasured, so its labelled pairs get the score 0."""
     web = test.web
     pairs = relations.match(web.key, web.site)

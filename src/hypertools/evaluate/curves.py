@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
+from hypertools.choices import CURVES
 from hypertools.errors import UsageError
 from hypertools.evaluate.evaluation import Evaluation, found_curve
 from hypertools.evaluate.measures import Curve
 from hypertools.evaluate.multiclass import r_cut, s_cut
 
-KINDS = ("micro", "macro", "s-cut", "r-cut")
 ALL_CLASSES = "all classes"
 _RECALLS = np.linspace(0.01, 1, 100).round(2)
 _COLUMNS = pa.schema(
@@ -28,7 +28,10 @@ def _curves(evaluation: Evaluation, kind: str) -> Iterator[tuple[str, Curve]]:
             raise UsageError(f"--curve {kind} is for classes of pages, not for relations")
         points = list((s_cut if kind == "s-cut" else r_cut)(judged))
         for average in ("micro", "macro"):
-            rows = [(cut, vars(a)[f"{average}_precision"], vars(a)[f"{average}_recall"]) for cut, a in points]
+            rows = [
+                (cut, vars(a)[f"{average}_precision"], vars(a)[f"{average}_recall"])
+                for cut, a in points
+            ]
             yield f"{ALL_CLASSES}, {average}", Curve(*np.array(rows, float).reshape(-1, 3).T)
         return
     for target, name in enumerate(judged.classes):
@@ -42,18 +45,20 @@ def _curves(evaluation: Evaluation, kind: str) -> Iterator[tuple[str, Curve]]:
             yield name, Curve(np.full(len(_RECALLS), np.nan), precision, _RECALLS)
 
 
-def curves(evaluations: Sequence[Evaluation], kinds: Sequence[str] = KINDS[:2]) -> pa.Table:
+def curves(evaluations: Sequence[Evaluation], kinds: Sequence[str] = CURVES[:2]) -> pa.Table:
     """`micro` pools the sites' predictions, and `macro` averages the sites' curves.
 
     `s-cut` and `r-cut` trade precision for recall over all classes at once.
     """
-    if unknown := [kind for kind in kinds if kind not in KINDS]:
-        raise UsageError(f"--curve {unknown[0]}: choose from {', '.join(KINDS)}")
+    if unknown := [kind for kind in kinds if kind not in CURVES]:
+        raise UsageError(f"--curve {unknown[0]}: choose from {', '.join(CURVES)}")
     tables = [_COLUMNS.empty_table()]
     for evaluation in evaluations:
         for kind in kinds:
             for name, curve in _curves(evaluation, kind):
-                names = (pa.repeat(text, len(curve.recall)) for text in (evaluation.name, kind, name))
+                names = (
+                    pa.repeat(text, len(curve.recall)) for text in (evaluation.name, kind, name)
+                )
                 threshold = pa.array(curve.threshold, mask=np.isnan(curve.threshold))
                 columns = [*names, threshold, curve.recall.round(6), curve.precision.round(6)]
                 tables.append(pa.table(columns, schema=_COLUMNS))

@@ -14,7 +14,7 @@ from hypertools.evaluate.judged import Judged, judge_pages, judge_pairs
 from hypertools.evaluate.measures import NO_COUNTS, Counts, Curve, curve
 from hypertools.evaluate.multiclass import best_class_measures, confusion
 from hypertools.store.arrays import Array, run_starts
-from hypertools.store.labels import Labels
+from hypertools.store.labels import Labels, LabelSource
 from hypertools.store.relations import Relations
 from hypertools.store.scores import read_scores
 from hypertools.store.sheets import Source, source_name
@@ -39,7 +39,13 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 
 def _measures(counts: Counts, ap: float | None) -> dict[str, Any]:
-    return {**vars(counts), "precision": counts.precision, "recall": counts.recall, "f1": counts.f1, "ap": ap}
+    return {
+        **vars(counts),
+        "precision": counts.precision,
+        "recall": counts.recall,
+        "f1": counts.f1,
+        "ap": ap,
+    }
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,9 @@ class Evaluation:
         cells: dict[str, dict[str, Cell]] = {name: {} for name in judged.classes}
         for rows in np.split(order, np.flatnonzero(run_starts(key[order]))[1:]):
             positive, predicted = judged.positive[rows], judged.predicted[rows]
-            counts = Counts(int(positive.sum()), int(predicted.sum()), int((positive & predicted).sum()))
+            counts = Counts(
+                int(positive.sum()), int(predicted.sum()), int((positive & predicted).sum())
+            )
             ranked = counts.positives >= self.min_positives
             target, group = divmod(int(key[rows[0]]), len(judged.groups))
             cell = Cell(counts, found_curve(judged.score[rows], positive) if ranked else None)
@@ -74,13 +82,18 @@ class Evaluation:
             aps = [cell.curve.average_precision if cell.curve else None for cell in cells.values()]
             every_ap += aps
             pooled = sum((cell.counts for cell in cells.values()), NO_COUNTS)
-            sites = {site: _measures(cell.counts, ap) for (site, cell), ap in zip(cells.items(), aps)}
+            sites = {
+                site: _measures(cell.counts, ap) for (site, cell), ap in zip(cells.items(), aps)
+            }
             classes[name] = {**_measures(pooled, _mean(aps)), "sites": sites}
         present = [measures for measures in classes.values() if measures["positives"]]
         means = {key: _mean([m[key] for m in present]) for key in ("f1", "precision", "recall")}
         result = {"name": self.name, "map": _mean(every_ap), **means, "classes": classes}
         if self.judged.urls is not None:
-            result |= {"best_class": best_class_measures(self.judged), "confusion": confusion(self.judged)}
+            result |= {
+                "best_class": best_class_measures(self.judged),
+                "confusion": confusion(self.judged),
+            }
         return result
 
     @property
@@ -94,19 +107,25 @@ class Evaluation:
         return float(self.measures["f1"])
 
 
-def system_names(sources: Sequence[Source]) -> list[str]:
+def named_systems(scores: Sequence[Source] | Mapping[str, Source]) -> Mapping[str, Source]:
     """Files go by their bare names, unless two would then be called the same."""
-    full = [source_name(source) for source in sources]
+    if isinstance(scores, str) or not isinstance(scores, Sequence | Mapping) or not scores:
+        raise UsageError("give a list of scores, or a mapping from names to scores")
+    if isinstance(scores, Mapping):
+        return scores
+    full = [source_name(source) for source in scores]
     bare = [os.path.splitext(os.path.basename(name))[0] for name in full]
-    for names in (bare, full):
-        if len(set(names)) == len(names):
-            return names
-    return [f"{name} {number}" for number, name in enumerate(bare, 1)]
+    numbered = [f"{name} {number}" for number, name in enumerate(bare, 1)]
+    return dict(
+        zip(
+            next(names for names in (bare, full, numbered) if len(set(names)) == len(names)), scores
+        )
+    )
 
 
 def evaluate(
     scores: Sequence[Source] | Mapping[str, Source],
-    labels: Source | None = None,
+    labels: LabelSource | Labels | None = None,
     *,
     relations: Source | None = None,
     classes: Sequence[str] = (),
@@ -114,11 +133,13 @@ def evaluate(
     unlabelled: str = "ignore",
 ) -> list[Evaluation]:
     """Measure each system on the labelled pages, or pairs, of the sites that it scored."""
-    if isinstance(scores, str) or not isinstance(scores, Sequence | Mapping):
-        raise UsageError("evaluate takes a list of scores, or a mapping from names to scores")
-    named = scores if isinstance(scores, Mapping) else dict(zip(system_names(scores), scores))
-    truth = Relations(relations) if relations is not None else None if labels is None else Labels(labels)
-    if truth is None:
+    named = named_systems(scores)
+    truth: Labels | Relations
+    if relations is not None:
+        truth = Relations(relations)
+    elif labels is not None:
+        truth = labels if isinstance(labels, Labels) else Labels(labels)
+    else:
         raise UsageError("give --labels to measure classes, or --relations to measure pairs")
     evaluations = []
     for name, source in named.items():
@@ -126,8 +147,12 @@ def evaluate(
         if isinstance(truth, Relations):
             judged = judge_pairs(table, where, truth, classes)
         else:
-            judged = judge_pages(table, where, truth, classes, unlabelled_negative=unlabelled == "negative")
+            judged = judge_pages(
+                table, where, truth, classes, unlabelled_negative=unlabelled == "negative"
+            )
         if not judged.positive.any():
-            raise DataError(f"{truth.name}: no page of {where} has any of the classes {', '.join(judged.classes)}")
+            raise DataError(
+                f"{truth.name}: no page of {where} has any of the classes {', '.join(judged.classes)}"
+            )
         evaluations.append(Evaluation(name, judged, min_positives))
     return evaluations

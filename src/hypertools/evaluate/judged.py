@@ -10,7 +10,16 @@ import pyarrow as pa
 
 from hypertools.errors import DataError, UsageError
 from hypertools.store.addresses import Addresses
-from hypertools.store.arrays import Array, Bools, Floats, Ints, encode, encode_sorted, numbers, strings
+from hypertools.store.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    encode,
+    encode_sorted,
+    numbers,
+    strings,
+)
 from hypertools.store.identity import host_of, typed_url
 from hypertools.store.labels import Labels, choose_names, encode_names, find_name
 from hypertools.store.relations import Relations
@@ -47,7 +56,7 @@ def _columns_of(names: Sequence[str], classes: Sequence[str]) -> Ints:
     return np.array([-1 if (n := find_name(classes, name)) is None else n for name in names])
 
 
-def _sites(table: pa.Table, column: str) -> pa.Array:
+def sites_of(table: pa.Table, column: str) -> pa.Array:
     if "site" in table.column_names:
         return table["site"].cast(pa.string())
     code, urls = encode(table[column])
@@ -56,26 +65,35 @@ def _sites(table: pa.Table, column: str) -> pa.Array:
 
 def _groups(table: pa.Table, column: str) -> tuple[Ints, list[str]]:
     """A site that was scored in several folds counts once for each."""
-    site, sites = encode_sorted(_sites(table, column))
+    site, sites = encode_sorted(sites_of(table, column))
     if "fold" not in table.column_names:
         return site, sites.to_pylist()
     fold, folds = encode_sorted(table["fold"].cast(pa.string()))
     pairs, group = np.unique(site.astype(np.int64) * len(folds) + fold, return_inverse=True)
-    names = (sites.take(pairs // len(folds)).to_pylist(), folds.take(pairs % len(folds)).to_pylist())
+    names = (
+        sites.take(pairs // len(folds)).to_pylist(),
+        folds.take(pairs % len(folds)).to_pylist(),
+    )
     return group, [s if len(pairs) == len(sites) else f"{s} ({f})" for s, f in zip(*names)]
 
 
 def _refuse_repeats(cells: Array, table: pa.Table, column: str, name: str) -> None:
     order = np.argsort(cells, kind="stable")
     if len(repeats := order[1:][cells[order][1:] == cells[order][:-1]]):
-        raise DataError(f"{name}: scores {table[column][repeats[0]]} twice for one class; keep one row")
+        raise DataError(
+            f"{name}: scores {table[column][repeats[0]]} twice for one class; keep one row"
+        )
 
 
-def judge_pages(table: pa.Table, name: str, labels: Labels, wanted: Sequence[str], *, unlabelled_negative: bool) -> Judged:
+def judge_pages(
+    table: pa.Table, name: str, labels: Labels, wanted: Sequence[str], *, unlabelled_negative: bool
+) -> Judged:
     if "url" not in table.column_names:
         raise UsageError(f"{name}: scores pairs of pages; measure it with --relations")
     spelling, urls = encode(table["url"])
-    keys, first, page_of = np.unique(Addresses(urls.to_pylist()).keys, return_index=True, return_inverse=True)
+    keys, first, page_of = np.unique(
+        Addresses(urls.to_pylist()).keys, return_index=True, return_inverse=True
+    )
     urls, page = urls.take(first), page_of[spelling]
     labelled = labels.match(urls, keys)
     group, groups = _groups(table, "url")
@@ -89,10 +107,14 @@ def judge_pages(table: pa.Table, name: str, labels: Labels, wanted: Sequence[str
 
     shared = [c for c in names if find_name(labels.classes, c) is not None]
     if not shared:
-        raise DataError(f"{name}: scores {some_of(names)}, but {labels.name} has {some_of(labels.classes)}")
+        raise DataError(
+            f"{name}: scores {some_of(names)}, but {labels.name} has {some_of(labels.classes)}"
+        )
     # With one row to a page, a class that never came first is missing, yet is to be measured.
     known = labels.classes if wanted else shared
-    classes = [known[n] for n in choose_names(known, wanted, f"{labels.name}: no page has the class {{}}")]
+    classes = [
+        known[n] for n in choose_names(known, wanted, f"{labels.name}: no page has the class {{}}")
+    ]
     if len(table) > len(examples):
         choose_names(names, wanted, f"{name}: has no scores for the class {{}}")
     score = np.full((len(examples), len(classes) + 1), -np.inf)
@@ -105,7 +127,17 @@ def judge_pages(table: pa.Table, name: str, labels: Labels, wanted: Sequence[str
     positive = labelled.positive[page[kept]][:, _columns_of(classes, labels.classes)]
     row, target = np.divmod(np.arange(positive.size), len(classes))
     score, predicted = score[kept, :-1].ravel(), predicted[kept, :-1].ravel()
-    return Judged(classes, groups, group[kept][row], row, target, score, predicted, positive.ravel(), urls.take(page[kept]))
+    return Judged(
+        classes,
+        groups,
+        group[kept][row],
+        row,
+        target,
+        score,
+        predicted,
+        positive.ravel(),
+        urls.take(page[kept]),
+    )
 
 
 def judge_pairs(table: pa.Table, name: str, relations: Relations, wanted: Sequence[str]) -> Judged:
@@ -122,17 +154,23 @@ def judge_pairs(table: pa.Table, name: str, relations: Relations, wanted: Sequen
     _, cell = np.unique(np.stack([group, scored_as, source, target]), axis=1, return_inverse=True)
     _refuse_repeats(cell.ravel(), table, "source", name)
     relation = _columns_of(names, classes)[scored_as]
-    proposed = list(zip(group.tolist(), relation.tolist(), keys[source].tolist(), keys[target].tolist()))
+    proposed = list(
+        zip(group.tolist(), relation.tolist(), keys[source].tolist(), keys[target].tolist())
+    )
 
     hosts = _hosts(urls.to_pylist())
-    scored_hosts = {(hosts[url], number) for url, number in zip(spelling.tolist(), np.tile(group, 2).tolist())}
+    scored_hosts = {
+        (hosts[url], number) for url, number in zip(spelling.tolist(), np.tile(group, 2).tolist())
+    }
     true = _labelled_pairs(relations, chosen, keys, scored_hosts)
     if not true:
         raise DataError(f"{relations.name}: has no pair on the sites of {name}")
     # A site with no pair of a relation was not labelled for it.
     labelled = {pair[:2] for pair in true}
     kept = np.flatnonzero([pair[:2] in labelled for pair in proposed])
-    missed = np.array([pair[:2] for pair in sorted(true.difference(proposed))], np.int64).reshape(-1, 2)
+    missed = np.array([pair[:2] for pair in sorted(true.difference(proposed))], np.int64).reshape(
+        -1, 2
+    )
     score = numbers(table["score"])[kept]
     return Judged(
         classes,
@@ -161,10 +199,19 @@ def _labelled_pairs(
         for a, b in sorted(open_ends):
             groups[a], groups[b] = groups[a] or groups[b], groups[b] or groups[a]
     true, elsewhere = set(), 0
-    for (a, b), relation, source, target in zip(ends, relations.relation.tolist(), *relations.keys_among(keys)):
+    for (a, b), relation, source, target in zip(
+        ends, relations.relation.tolist(), *relations.keys_among(keys)
+    ):
         if relation in chosen and source != target:
             elsewhere += not groups[a]
-            true |= {(n, chosen.index(relation), source, target) for n in groups[a] & groups[b] or groups[a]}
+            true |= {
+                (n, chosen.index(relation), source, target)
+                for n in groups[a] & groups[b] or groups[a]
+            }
     if true and elsewhere:
-        log.info("%s: %d pairs are on sites that were not scored, and are not measured", relations.name, elsewhere)
+        log.info(
+            "%s: %d pairs are on sites that were not scored, and are not measured",
+            relations.name,
+            elsewhere,
+        )
     return true

@@ -46,7 +46,11 @@ class Counts:
     correct: int
 
     def __add__(self, other: "Counts") -> "Counts":
-        return Counts(self.positives + other.positives, self.predicted + other.predicted, self.correct + other.correct)
+        return Counts(
+            self.positives + other.positives,
+            self.predicted + other.predicted,
+            self.correct + other.correct,
+        )
 
     @property
     def precision(self) -> float:

@@ -71,7 +71,9 @@ def s_cut(judged: Judged) -> Iterator[tuple[float, Averages]]:
 def decided_class(judged: Judged) -> Ints:
     """Each page's best predicted class, or the number of classes where none is predicted."""
     score, predicted = _by_page(judged, judged.score), _by_page(judged, judged.predicted)
-    return np.where(predicted.any(1), np.where(predicted, score, -np.inf).argmax(1), len(judged.classes))
+    return np.where(
+        predicted.any(1), np.where(predicted, score, -np.inf).argmax(1), len(judged.classes)
+    )
 
 
 def true_class(judged: Judged) -> Ints:

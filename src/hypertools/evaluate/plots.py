@@ -43,26 +43,43 @@ def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN
     # Names are the user's text, not formulas; and the same curves give the same bytes.
     style = {"text.parse_math": False, "svg.hashsalt": "hypertools", "svg.fonttype": "none"}
     with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
-        figure = Figure((max(6, 3.3 * columns), 3 * rows + 0.7), layout="constrained")
+        figure = Figure(
+            (3.4 * columns, 2.9 * rows + 0.3 + 0.22 * -(-len(systems) // columns)),
+            layout="constrained",
+        )
         lines = {}
         for number, (curve, name) in enumerate(panels):
             axes = figure.add_subplot(rows, columns, number + 1, xlim=(0, 1.01), ylim=(0, 1.03))
             axes.set_title(f"{name}: {_TITLES[curve]}", fontsize=10)
             axes.set(xlabel="recall", ylabel="precision" if number % columns == 0 else None)
             axes.grid(color="#e4e4e4")
-            panel = curves.filter(pc.and_(pc.equal(curves["curve"], curve), pc.equal(curves["class"], name)))
+            panel = curves.filter(
+                pc.and_(pc.equal(curves["curve"], curve), pc.equal(curves["class"], name))
+            )
             for system, colour, dash in zip(systems, cycle(_COLOURS), cycle(_DASHES)):
                 points = panel.filter(pc.equal(panel["system"], system))
                 recall, precision = numbers(points["recall"]), numbers(points["precision"])
-                shown = np.unique(np.append(np.searchsorted(recall, np.linspace(0, 1, _POINTS)), len(recall) - 1))
+                shown = np.unique(
+                    np.append(np.searchsorted(recall, np.linspace(0, 1, _POINTS)), len(recall) - 1)
+                )
                 shown = shown[(shown >= 0) & (shown < len(recall))]
                 marker = "o" if len(shown) < 12 else ""
-                [lines[system]] = axes.plot(recall[shown], precision[shown], dash, color=colour, marker=marker, markersize=3)
-        figure.legend(lines.values(), lines, loc="outside lower center", ncols=min(len(lines), columns + 1) or 1, frameon=False)
+                [lines[system]] = axes.plot(
+                    recall[shown], precision[shown], dash, color=colour, marker=marker, markersize=3
+                )
+        figure.legend(
+            lines.values(),
+            lines,
+            loc="outside lower center",
+            ncols=columns + (columns > 2),
+            frameon=False,
+        )
         if title:
             figure.suptitle(title)
         picture = io.BytesIO()
-        figure.savefig(picture, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None)
+        figure.savefig(
+            picture, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None
+        )
     return picture.getvalue()
 
 

@@ -37,7 +37,9 @@ def find_hubs(web: Web, pattern: Clause) -> Hubs:
         links = int(web.graph.offsets[stop] - web.graph.offsets[start])
         if links:
             within = {pattern.head[0]: web.site == site}
-            tuples = match(facts, pattern.body, pattern.head, within, _TUPLES_PER_LINK * links + 10_000)
+            tuples = match(
+                facts, pattern.body, pattern.head, within, _TUPLES_PER_LINK * links + 10_000
+            )
             rows.append(np.stack([tuples[name] for name in pattern.head], 1))
     found = np.concatenate([np.zeros((0, len(pattern.head)), np.int64), *rows])
     hub = np.zeros(len(found), np.int64)
@@ -55,7 +57,9 @@ def iterate(web: Web, hubs: Sequence[Hubs], guess: Floats, scale: float) -> tupl
     authority = np.ones(len(web))
     moving = np.ones(len(starts), bool)
     for _ in range(_ROUNDS):
-        found = np.sum([np.zeros(len(web)), *(h.hub_of.T @ (h.hub_of @ authority) for h in hubs)], 0)
+        found = np.sum(
+            [np.zeros(len(web)), *(h.hub_of.T @ (h.hub_of @ authority) for h in hubs)], 0
+        )
         largest = np.maximum.reduceat(found, starts)
         updated = guess + scale * found / np.maximum(largest, 1e-300)[web.site]
         change = np.maximum.reduceat(np.abs(updated - authority), starts)

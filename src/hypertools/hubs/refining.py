@@ -67,13 +67,20 @@ def _split(index: Index, folder: str, name: str, scores: Source) -> _Split:
             paths[int(shard[rows[0]])].append(path)
     if set(paths) == {-1}:
         example = index.addresses(shards[0])["url"][0]
-        raise DataError(f"{name}: scores no page of {index.name}; it has URLs like {a_stray}, and the index like {example}")
+        raise DataError(
+            f"{name}: scores no page of {index.name}; it has URLs like {a_stray}, and the index like {example}"
+        )
     return _Split(dict(paths), probabilities, strays, a_stray)
 
 
 @contextmanager
 def _shards(
-    scores: Source, path: files.PathLike, options: HubOptions | None, sites: Sites, workers: Workers, output: files.PathLike
+    scores: Source,
+    path: files.PathLike,
+    options: HubOptions | None,
+    sites: Sites,
+    workers: Workers,
+    output: files.PathLike,
 ) -> Iterator[tuple[ShardJob, Sequence[tuple[Ints, list[str]]]]]:
     options = options or HubOptions()
     patterns, index, name = options.patterns_by_class(), Index(path, sites), source_name(scores)
@@ -84,7 +91,12 @@ def _shards(
             split = workers.call(partial(_split, index, folder, name), files.absolute(scores))
         tasks = [(own, split.paths[n]) for n, own in enumerate(index.shards()) if n in split.paths]
         if split.strays and sites == ALL_SITES:
-            log.warning("%s: %s rows name no page of the index and stay as they are, such as %s", name, f"{split.strays:,}", split.a_stray)
+            log.warning(
+                "%s: %s rows name no page of the index and stay as they are, such as %s",
+                name,
+                f"{split.strays:,}",
+                split.a_stray,
+            )
             tasks.append((np.zeros(0, np.int64), split.paths[-1]))
         yield ShardJob(index, name, options, patterns, split.probabilities), tasks
 
@@ -130,4 +142,6 @@ def top_hubs(
     local = Workers(workers.jobs, None, workers.progress)
     with _shards(scores, index, options, sites, local, files.STANDARD) as (job, tasks):
         with_pages = [task for task in tasks if len(task[0])]
-        return pa.concat_tables(local.map(partial(top_hubs_of_shard, job, count), with_pages, "finding hubs"))
+        return pa.concat_tables(
+            local.map(partial(top_hubs_of_shard, job, count), with_pages, "finding hubs")
+        )

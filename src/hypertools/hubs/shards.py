@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from hypertools.choices import HUB_ALGORITHMS
 from hypertools.errors import DataError, UsageError
 from hypertools.hubs.first_order import PLAIN_PATTERN, find_hubs, iterate
 from hypertools.hubs.vouching import STRENGTH, vouch
@@ -14,7 +15,14 @@ from hypertools.rules.calibration import decide
 from hypertools.rules.clauses import Clause, LinkTo, Page
 from hypertools.rules.model import Model
 from hypertools.store import files
-from hypertools.store.arrays import Bools, Floats, Ints, encode, encode_sorted, numbers, run_starts, strings
+from hypertools.store.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    encode_sorted,
+    numbers,
+    strings,
+)
 from hypertools.store.index import Index
 from hypertools.store.labels import encode_names
 from hypertools.store.scores import decisions, rule_column, significant
@@ -34,7 +42,7 @@ class HubOptions:
 
     def patterns_by_class(self) -> dict[str, list[Clause]]:
         """Checks the options, and gives the patterns that algorithm 3 is to use."""
-        if self.algorithm not in ("auto", "1", "2", "3") or self.patterns not in ("best", "all"):
+        if self.algorithm not in HUB_ALGORITHMS or self.patterns not in ("best", "all"):
             raise UsageError("--algorithm is auto, 1, 2 or 3, and --patterns is best or all")
         if (self.algorithm == "3") != (self.model is not None):
             raise UsageError("--algorithm 3 and --model go together: the model holds the patterns")
@@ -50,9 +58,13 @@ class HubOptions:
         from hypertools.rules.reader import load_model
 
         found: dict[str, list[Clause]] = {}
-        for pattern in sorted(load_model(self.model).patterns, key=lambda pattern: -pattern.confidence):
+        for pattern in sorted(
+            load_model(self.model).patterns, key=lambda pattern: -pattern.confidence
+        ):
             if not all(isinstance(literal, LinkTo | Page) for literal in pattern.body):
-                raise DataError(f"{self.model}: line {pattern.line}: a pattern is made of link_to alone")
+                raise DataError(
+                    f"{self.model}: line {pattern.line}: a pattern is made of link_to alone"
+                )
             found.setdefault(pattern.target.casefold(), []).append(pattern)
         if not found:
             raise DataError(f"{self.model}: holds no pattern; learn with --patterns, or write one")
@@ -84,18 +96,26 @@ class _Layer:
 
 def _layers(job: ShardJob, web: Web, table: pa.Table) -> Iterator[_Layer]:
     """A site that was scored in several folds is refined once for each."""
-    page, values, decided = numbers(table["page"]), numbers(table["score"]), decisions(table, job.probabilities)
+    page, values, decided = (
+        numbers(table["page"]),
+        numbers(table["score"]),
+        decisions(table, job.probabilities),
+    )
     target, classes = encode_names(table["class"], job.name)
     layer = np.zeros(len(table), np.int64)
     if "fold" in table.column_names:
-        pairs, pair = np.unique(web.site[page] << 32 | encode_sorted(table["fold"])[0], return_inverse=True)
+        pairs, pair = np.unique(
+            web.site[page] << 32 | encode_sorted(table["fold"])[0], return_inverse=True
+        )
         layer = (np.arange(len(pairs)) - np.searchsorted(pairs, pairs >> 32 << 32))[pair]
     for number in range(layer.max() + 1):
         rows = np.flatnonzero(layer == number)
         cells = page[rows], target[rows]
         times = np.bincount(cells[0] * len(classes) + cells[1], minlength=len(web) * len(classes))
         if times.max() > 1:
-            raise DataError(f"{job.name}: scores {web.url[times.argmax() // len(classes)]} twice for one class; keep one row")
+            raise DataError(
+                f"{job.name}: scores {web.url[times.argmax() // len(classes)]} twice for one class; keep one row"
+            )
         # A class with no row for a page gets the site's lowest score.
         lowest = np.zeros(len(web.site_names))
         np.minimum.at(lowest, web.site[cells[0]], values[rows])
@@ -114,13 +134,17 @@ def _run(job: ShardJob, web: Web, layer: _Layer) -> tuple[Floats, Floats]:
     if algorithm == "1":
         guess, scale = np.zeros(guess.shape), 1
     elif not job.probabilities:  # the algorithm adds up scores from 0 to 1
-        low, high = (f.reduceat(guess, web.site_offsets[:-1])[web.site] for f in (np.minimum, np.maximum))
+        low, high = (
+            f.reduceat(guess, web.site_offsets[:-1])[web.site] for f in (np.minimum, np.maximum)
+        )
         guess = (guess - low) / np.maximum(high - low, 1e-300)
     results = []
     for column, name in enumerate(layer.classes):
         patterns = job.patterns.get(name.casefold(), [PLAIN_PATTERN])
         found = [web.remember((p.head, p.body), partial(find_hubs, web, p)) for p in patterns]
-        results.append(iterate(web, found, guess[:, column], _THESIS_SCALE if scale is None else scale))
+        results.append(
+            iterate(web, found, guess[:, column], _THESIS_SCALE if scale is None else scale)
+        )
     authority, as_hub = np.moveaxis(np.array(results), 0, 2)
     return authority, as_hub
 
@@ -169,7 +193,9 @@ def refine_shard(job: ShardJob, task: tuple[Ints, list[str]]) -> pa.Table:
             refined = significant(_run(job, web, layer)[0])
             score[layer.rows] = refined[layer.cells]
             predicted[layer.rows] = _decide_again(job, web, layer, refined)[layer.cells]
-    rule = rule_column(numbers(table["rule"]) if "rule" in given else np.zeros(len(table), np.int32))
+    rule = rule_column(
+        numbers(table["rule"]) if "rule" in given else np.zeros(len(table), np.int32)
+    )
     columns = {"url": table["url"], "site": site, "class": table["class"].cast(pa.string())}
     columns |= {"score": score, "predicted": predicted, "rule": rule}
     return pa.table(columns | ({"fold": table["fold"]} if "fold" in given else {}))
@@ -180,7 +206,9 @@ def top_hubs_of_shard(job: ShardJob, count: int, task: tuple[Ints, list[str]]) -
     layer = next(_layers(job, web, _read(task)))
     merit = np.round(_run(job, web, layer)[1], 6)
     merit[web.site_sums(layer.scored)[web.site] == 0] = 0
-    rank = np.column_stack([_ranks_within_sites(web, np.lexsort((-column, web.site))) for column in merit.T])
+    rank = np.column_stack(
+        [_ranks_within_sites(web, np.lexsort((-column, web.site))) for column in merit.T]
+    )
     page, target = np.nonzero((rank < count) & (merit > 0))
     order = np.lexsort((rank[page, target], target, web.site[page]))
     page, target = page[order], target[order]

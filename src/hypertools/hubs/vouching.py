@@ -35,7 +35,9 @@ def vouch(web: Web, score: Floats, scored: Bools, strength: float) -> tuple[Floa
     others = np.maximum(web.site_sizes - 1, 1)[web.site]
     voice = scored * (1 - back.degree / others) / np.sqrt(np.maximum(back.degree, 1))
     selective = 1 - graph.degree / others
-    listed, sums, square_sums = (graph.matrix @ x for x in (voice, voice[:, None] * deviation, voice * squares))
+    listed, sums, square_sums = (
+        graph.matrix @ x for x in (voice, voice[:, None] * deviation, voice * squares)
+    )
 
     offers, weights = np.zeros(score.shape), np.zeros(len(web))
     for part in slices(back.degree * score.shape[1], _CELLS_AT_ONCE):
@@ -44,13 +46,24 @@ def vouch(web: Web, score: Floats, scored: Bools, strength: float) -> tuple[Floa
         count = np.maximum(listed[hub] - voice[page], 0)
         size = count + _PRIOR_PAGES
         offer = (sums[hub] - voice[page, None] * deviation[page]) / size[:, None]
-        spread = (square_sums[hub] - voice[page] * squares[page] + _PRIOR_PAGES * variance[page]) / size
-        spread = np.maximum(spread - np.square(offer).sum(1), 0) / np.maximum(variance[page], 1e-300)
+        spread = (
+            square_sums[hub] - voice[page] * squares[page] + _PRIOR_PAGES * variance[page]
+        ) / size
+        spread = np.maximum(spread - np.square(offer).sum(1), 0) / np.maximum(
+            variance[page], 1e-300
+        )
         weight = count / size * selective[hub] * voice[page] / (spread + _LEAST_VARIANCE)
         length = part.stop - part.start
         weights[part] = np.bincount(page - part.start, weight, length)
         for column in range(score.shape[1]):
             offers[part, column] = np.bincount(page - part.start, weight * offer[:, column], length)
-    refined = score + strength * (offers - weights[:, None] * deviation) / (weights + _HALF_WEIGHT)[:, None]
-    merit = selective[:, None] * sums / np.sqrt((listed + _PRIOR_PAGES) * np.maximum(variance, 1e-300))[:, None]
+    refined = (
+        score
+        + strength * (offers - weights[:, None] * deviation) / (weights + _HALF_WEIGHT)[:, None]
+    )
+    merit = (
+        selective[:, None]
+        * sums
+        / np.sqrt((listed + _PRIOR_PAGES) * np.maximum(variance, 1e-300))[:, None]
+    )
     return refined, merit

@@ -14,7 +14,13 @@ _NEWTON_ROUNDS = 25
 
 
 def fit_calibration(
-    scores: Floats, targets: Floats, judged: Bools, importance: Floats, *, exclusive: bool, has_rest: bool
+    scores: Floats,
+    targets: Floats,
+    judged: Bools,
+    importance: Floats,
+    *,
+    exclusive: bool,
+    has_rest: bool,
 ) -> tuple[Calibration, float]:
     """The calibration and its loss. `judged[page, class]` is false where the model that scored
     the page had seen no example of the class."""
@@ -35,10 +41,14 @@ def fit_calibration(
         offset[classes] = (offsets - offsets[-1] * has_rest)[: len(classes)]
         share[classes] = (mix / mix.sum())[: len(classes)]
         total += loss
-    return Calibration(rounded(slope), rounded(offset), rounded(share, 4), exclusive, has_rest), total
+    return Calibration(
+        rounded(slope), rounded(offset), rounded(share, 4), exclusive, has_rest
+    ), total
 
 
-def _newton(scores: Array, truth: Array, usable: Bools, importance: Array) -> tuple[float, Floats, float]:
+def _newton(
+    scores: Array, truth: Array, usable: Bools, importance: Array
+) -> tuple[float, Floats, float]:
     """Multinomial logistic regression with one slope, and an offset for each class."""
     usual = np.append(_USUAL_SLOPE, np.zeros(scores.shape[1]))
     stiffness = np.append(_SLOPE_STIFFNESS, np.full(scores.shape[1], _OFFSET_STIFFNESS))
@@ -52,7 +62,9 @@ def _newton(scores: Array, truth: Array, usable: Bools, importance: Array) -> tu
     chances, loss = evaluate(parameters)
     for _ in range(_NEWTON_ROUNDS):
         errors, weighted = importance[:, None] * (chances - truth), importance[:, None] * chances
-        gradient = np.append((errors * scores).sum(), errors.sum(0)) + stiffness * (parameters - usual)
+        gradient = np.append((errors * scores).sum(), errors.sum(0)) + stiffness * (
+            parameters - usual
+        )
         spread = scores - (chances * scores).sum(1, keepdims=True)
         hessian = np.diag(stiffness + np.append((weighted * spread**2).sum(), weighted.sum(0)))
         hessian[0, 1:] = hessian[1:, 0] = (weighted * spread).sum(0)

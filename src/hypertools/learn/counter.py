@@ -60,7 +60,9 @@ class Sample:
 
 def site_groups(web: Web, positive: Ints) -> tuple[Ints, int]:
     """A group for each page, by site, with the sites of the `positive` pages spread among them."""
-    sites = np.argsort(-np.bincount(web.site[positive], minlength=len(web.site_names)), kind="stable")
+    sites = np.argsort(
+        -np.bincount(web.site[positive], minlength=len(web.site_names)), kind="stable"
+    )
     groups = int(np.clip(len(np.unique(web.site[positive])), 1, _MOST_GROUPS))
     return (np.argsort(sites) % groups)[web.site], groups
 
@@ -184,7 +186,9 @@ class Counter:
     def _links_between(self, body: Body, variables: list[str], sample: Sample) -> Candidates:
         steps = [LinkTo(*ends) for ends in permutations(variables, 2)]
         steps = [step for step in steps if step not in joins(body)]
-        kept = np.array([sample.total(holds_for(self.facts, step, sample.tuples)) for step in steps])
+        kept = np.array(
+            [sample.total(holds_for(self.facts, step, sample.tuples)) for step in steps]
+        )
         kept = kept.reshape(len(steps), 2 * sample.groups).T
         if self.negations:
             kept = np.hstack([kept, sample.total()[:, None] - kept])

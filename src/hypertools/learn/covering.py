@@ -12,7 +12,7 @@ from hypertools.rules.clauses import Body, Clause, tidied
 from hypertools.store.arrays import Array, Bools, Floats, run_starts
 
 M = 2  # the m of the thesis's confidences
-_SHORTLIST = 8
+_SHORTLIST = 20
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,9 @@ class _Covering:
         merit = foil_gain(kept, before)
         if sample.groups > 1 and self.search.doubt:
             gains = foil_gain(by_group, before_by_group)
-            merit = np.minimum(merit, gains.sum(0)) - self.search.doubt * np.maximum(gains.max(0), 0)
+            merit = np.minimum(merit, gains.sum(0)) - self.search.doubt * np.maximum(
+                gains.max(0), 0
+            )
         links = np.hstack([np.broadcast_to(g.links, g.kept.shape[1]) for g in groups])
         merit *= (self.search.link_discount ** np.arange(3))[links]
         merit[(merit < 1e-3) | (kept[0] < self.search.least_coverage - 0.5)] = 0
@@ -181,7 +183,9 @@ class _Covering:
     def is_acceptable(self, body: Body, start: Body) -> bool:
         """Accurate enough, and cheaper to write down than the examples that it explains."""
         positive, negative = self.cover(body).counts(self.uncovered)
-        if positive < max(self.search.least_coverage, self.search.least_accuracy * (positive + negative)):
+        if positive < max(
+            self.search.least_coverage, self.search.least_accuracy * (positive + negative)
+        ):
             return False
         examples = self.task.positives + self.task.negatives
         listed = _log2_choose(examples, positive) - _log2_choose(positive + negative, negative)
@@ -208,7 +212,9 @@ def make_clause(task: Task, target: str, body: Body, cover: Cover) -> Clause:
     return Clause(task.head, target, confidence, tidied(body, task.head), cover.counts())
 
 
-def learn_clauses(task: Task, target: str, search: Search, on_accept: Callable[[Body], None] | None = None) -> list[Clause]:
+def learn_clauses(
+    task: Task, target: str, search: Search, on_accept: Callable[[Body], None] | None = None
+) -> list[Clause]:
     """The clauses of one class or relation, the most confident first."""
     if not task.positives:
         return []

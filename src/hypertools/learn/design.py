@@ -79,7 +79,9 @@ class Design:
             read = read.reshape(len(read), -1, classes) * block.scales[:, None]
             for number, name in enumerate(block.places):
                 by_place[name] = by_place.get(name, 0) + read[:, number]
-        return centred(self.web, np.sum([place(self.web, p).gather(v) for p, v in by_place.items()], 0))
+        return centred(
+            self.web, np.sum([place(self.web, p).gather(v) for p, v in by_place.items()], 0)
+        )
 
     def correlations(self, residuals: Array) -> Array:
         """The transpose of `scores`: weights by classes."""
@@ -88,7 +90,9 @@ class Design:
         spread = {name: where.spread(residuals) for name, where in places.items()}
         parts = [np.zeros((0, residuals.shape[1]), np.float32)]
         for block in self.blocks:
-            wide = np.hstack([spread[name] * scale for name, scale in zip(block.places, block.scales)])
+            wide = np.hstack(
+                [spread[name] * scale for name, scale in zip(block.places, block.scales)]
+            )
             parts.append((block.matrix.T @ wide).reshape(-1, residuals.shape[1]))
         return np.concatenate(parts)
 
@@ -98,7 +102,9 @@ class Design:
         for block, start, own in zip(self.blocks, self.offsets, np.split(used, self.offsets[1:-1])):
             width = len(block.places)
             if len(terms := np.flatnonzero(own.reshape(-1, width).any(1))):
-                blocks.append(replace(block, matrix=block.matrix[:, terms], terms=block.terms.take(terms)))
+                blocks.append(
+                    replace(block, matrix=block.matrix[:, terms], terms=block.terms.take(terms))
+                )
                 rows.append((start + terms[:, None] * width + np.arange(width)).ravel())
         return Design(self.web, blocks), np.concatenate(rows)
 
@@ -107,15 +113,25 @@ class Design:
         tables = [pa.table(dict.fromkeys(("place", "view", "term"), strings([])))]
         scales = [np.zeros(0)]
         for block in self.blocks:
-            term, where = np.divmod(np.arange(len(block.terms) * len(block.places)), len(block.places))
-            columns = strings([*block.places]).take(where), pa.repeat(block.view, len(term)), block.terms.take(term)
+            term, where = np.divmod(
+                np.arange(len(block.terms) * len(block.places)), len(block.places)
+            )
+            columns = (
+                strings([*block.places]).take(where),
+                pa.repeat(block.view, len(term)),
+                block.terms.take(term),
+            )
             tables.append(pa.table(columns, tables[0].column_names))
             scales.append(block.scales[where])
         return pa.concat_tables(tables).combine_chunks(), np.concatenate(scales)
 
 
 def _needs(view: str) -> str | None:
-    return WORD_VIEWS[view].needs if view in WORD_VIEWS else {"standing": "links", "url_shape": "url"}.get(view)
+    return (
+        WORD_VIEWS[view].needs
+        if view in WORD_VIEWS
+        else {"standing": "links", "url_shape": "url"}.get(view)
+    )
 
 
 def _carrying_over(web: Web, found: Features, least_sites: int) -> Ints:
@@ -136,7 +152,9 @@ def _blocks(training: Training, least_sites: int) -> Iterator[Block]:
         columns = _carrying_over(web, found, least_sites)
         if _needs(view) is None:
             measures = ("_".join(term.split("_")[:2]) for term in found.terms(columns).to_pylist())
-            columns = columns[np.array([MEASURE_VIEWS.get(m, "links") in views for m in measures], bool)]
+            columns = columns[
+                np.array([MEASURE_VIEWS.get(m, "links") in views for m in measures], bool)
+            ]
         matrix = found.matrix[:, columns]
         # Random signs estimate the squared length of each row of `place @ matrix`.
         signs = np.random.default_rng(0).choice(np.float32([-1, 1]), (len(columns), _PROBES))

@@ -1,7 +1,6 @@
 """FOIL for classes of pages (thesis, chapter 3)."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from math import log2
 
 import numpy as np
@@ -9,7 +8,16 @@ import numpy as np
 from hypertools.learn.counter import Candidates, Counter, Sample, Tests, frequent_words, site_groups
 from hypertools.learn.covering import Cover, Search, learn_clauses
 from hypertools.learn.training import Training
-from hypertools.rules.clauses import ANY, Body, Clause, LinkTo, Page, all_variables, is_negated, variables_of
+from hypertools.rules.clauses import (
+    ANY,
+    Body,
+    Clause,
+    LinkTo,
+    Page,
+    all_variables,
+    is_negated,
+    variables_of,
+)
 from hypertools.rules.facts import Facts
 from hypertools.rules.matcher import covered, match
 from hypertools.rules.model import Model

@@ -38,7 +38,11 @@ def best_threshold(score: Floats, positive: Bools) -> float:
 
 
 def _rewritten(
-    task: PageTask, clause: Clause, collections: list[Collection], inventions: Inventions, simple: bool
+    task: PageTask,
+    clause: Clause,
+    collections: list[Collection],
+    inventions: Inventions,
+    simple: bool,
 ) -> Clause:
     frame, variables = _without_words(clause.body, simple=simple)
     judged, names = [], []
@@ -53,13 +57,18 @@ def _rewritten(
     if not names:
         return clause
     sample = task.sample(frame, np.ones(task.positives, bool))
-    value = np.sum([task.facts.odds(n).value[sample.tuples[v]] for n, v in zip(names, judged)], axis=0)
+    value = np.sum(
+        [task.facts.odds(n).value[sample.tuples[v]] for n, v in zip(names, judged)], axis=0
+    )
     best = np.full(len(task.is_positive), -np.inf)
     np.maximum.at(best, sample.example, value)
     pages = np.isfinite(best)
     if not pages.any():
         return clause
-    body = (*frame, Bayes(tuple(judged), tuple(names), best_threshold(best[pages], task.is_positive[pages])))
+    body = (
+        *frame,
+        Bayes(tuple(judged), tuple(names), best_threshold(best[pages], task.is_positive[pages])),
+    )
     return make_clause(task, clause.target, body, task.cover(body))
 
 

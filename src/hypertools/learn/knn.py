@@ -33,7 +33,11 @@ def learn(training: Training) -> Model:
     spread = np.bincount(present.indices, minlength=present.shape[1])
     size = options.features or (_FEATURES_WITH_NEIGHBOURS if options.representation > 1 else None)
     words = best_words(chi_squared(present, positive), spread > 0, size)
-    idf = np.log2(len(positive) / spread[words]) if options.weighting[1] == "t" else np.ones(len(words))
+    idf = (
+        np.log2(len(positive) / spread[words])
+        if options.weighting[1] == "t"
+        else np.ones(len(words))
+    )
     idf = rounded(idf, 4)
     examples = vectors(bags.counts[:, words], options.weighting[0], idf)
     examples.sort_indices()
@@ -48,5 +52,10 @@ def learn(training: Training) -> Model:
             bags.rows(names.take(owner), words[examples.indices], rounded(examples.data, 4)),
         ]
     ).take(np.argsort(np.concatenate([page, owner]), kind="stable"))
-    settings: dict[str, Setting] = {"neighbours": options.neighbours, "term_weighting": options.weighting[0]}
-    return Model(settings, training.names, weights=join_weights([bags.rows(IDF_OWNER, words, idf), rows]))
+    settings: dict[str, Setting] = {
+        "neighbours": options.neighbours,
+        "term_weighting": options.weighting[0],
+    }
+    return Model(
+        settings, training.names, weights=join_weights([bags.rows(IDF_OWNER, words, idf), rows])
+    )

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
 
+from hypertools.choices import CLAUSE_METHODS
 from hypertools.errors import DataError
 from hypertools.learn.options import LearnOptions
 from hypertools.learn.training import Training
-from hypertools.rules.model import CLAUSE_METHODS, Model, Setting
+from hypertools.rules.model import Model, Setting
 from hypertools.rules.writer import numbered
 from hypertools.store import files
 from hypertools.store.arrays import Bools
 from hypertools.store.index import Index
-from hypertools.store.labels import Labelled, Labels, choose_names
+from hypertools.store.labels import Labelled, Labels, LabelSource, choose_names
 from hypertools.store.relations import Relations
 from hypertools.store.sheets import Source
 from hypertools.store.sites import ALL_SITES, Sites
@@ -37,7 +38,9 @@ class Study:
     labels_name: str
 
     @classmethod
-    def open(cls, index: Index, labels: Source, relations: Source | None, options: LearnOptions) -> "Study":
+    def open(
+        cls, index: Index, labels: LabelSource, relations: Source | None, options: LearnOptions
+    ) -> "Study":
         method = options.method_for(relations=relations is not None)
         rows = Labels(labels)
         pairs = None if relations is None else Relations(relations)
@@ -48,33 +51,46 @@ class Study:
         if options.unlabelled == "negative":
             labelled = labelled.with_the_rest_negative(web.site)
         if pairs:
-            targets = choose_names(pairs.names, options.classes, f"{pairs.name}: has no relation {{}}")
+            targets = choose_names(
+                pairs.names, options.classes, f"{pairs.name}: has no relation {{}}"
+            )
         else:
             missing = f"{rows.name}: no page has the class {{}}"
             present = [name for name, has in zip(rows.classes, labelled.positive.any(0)) if has]
             chosen = choose_names(present, options.classes, missing)
             targets = [rows.classes.index(present[n]) for n in chosen]
             for name in [] if options.classes else sorted({*rows.classes} - {*present}):
-                log.warning("%s; it is not learned", missing.replace("{}", name).replace("no page", "no page of these sites"))
+                log.warning(
+                    "%s; it is not learned",
+                    missing.replace("{}", name).replace("no page", "no page of these sites"),
+                )
         return cls(web, labelled, pairs, targets, method, options, index.settings, rows.name)
 
     def take_sites(self, wanted: Bools) -> "Study":
-        return replace(self, web=self.web.take_sites(wanted), labels=self.labels.take(wanted[self.web.site]))
+        return replace(
+            self, web=self.web.take_sites(wanted), labels=self.labels.take(wanted[self.web.site])
+        )
 
     def learn(self) -> Model:
         if self.relations:
             from hypertools.learn import relations
 
             pairs = self.relations.match(self.web.key, self.web.site)
-            model = relations.learn(self.web, self.labels, pairs, self.targets, self.method, self.options)
+            model = relations.learn(
+                self.web, self.labels, pairs, self.targets, self.method, self.options
+            )
             kind: dict[str, Setting] = {"learns": "relations"}
         else:
             model = self._learn_classes()
             kind = {"labels": "exclusive" if self.labels.exclusive else "overlapping"}
-        return replace(model, settings={"method": self.method, **self.preprocessing, **kind, **model.settings})
+        return replace(
+            model, settings={"method": self.method, **self.preprocessing, **kind, **model.settings}
+        )
 
     def _learn_classes(self) -> Model:
-        training = Training(self.web, self.labels, self.targets, self.options.views(self.method), self.options)
+        training = Training(
+            self.web, self.labels, self.targets, self.options.views(self.method), self.options
+        )
         positive = self.labels.positive[self.labels.known][:, self.targets]
         if positive.all(0).any() and (positive == positive[0]).all():
             raise DataError(
@@ -94,7 +110,7 @@ class Study:
 
 def learn(
     index: files.PathLike,
-    labels: Source,
+    labels: LabelSource,
     options: LearnOptions | None = None,
     *,
     relations: Source | None = None,

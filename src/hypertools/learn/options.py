@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
+from hypertools.choices import (
+    CLASS_METHODS,
+    CLAUSE_METHODS,
+    HEURISTICS,
+    RELATION_METHODS,
+    UNLABELLED,
+    VIEWS,
+    WEIGHTINGS,
+)
 from hypertools.errors import UsageError
-from hypertools.rules.model import CLASS_METHODS, CLAUSE_METHODS, RELATION_METHODS
-from hypertools.store.web import VIEWS
 
 # The methods that each option has an effect on.
 _METHODS_OF = {
@@ -22,10 +29,10 @@ _METHODS_OF = {
 }
 _FLAGS = {"word_literals": "no-word-literals", "with_views": "with"}
 _CHOICES = {
-    "unlabelled": ("ignore", "negative"),
-    "heuristic": (None, "gain", "m-estimate"),
+    "unlabelled": UNLABELLED,
+    "heuristic": (None, *HEURISTICS),
     "representation": (1, 2, 3),
-    "weighting": ("bn", "bt", "an", "at", "ln", "lt"),
+    "weighting": WEIGHTINGS,
 }
 
 

@@ -18,7 +18,9 @@ from hypertools.rules.clauses import Body, Clause, Has, joins, page_variables, r
 from hypertools.rules.facts import Facts
 
 # A named page belongs to one site, so here a gain on one site is all that can be asked.
-_SEARCH = Search(doubt=0, least_coverage=5, least_accuracy=0.8, most_steps=3, slack=0.03, back_ups=1)
+_SEARCH = Search(
+    doubt=0, least_coverage=5, least_accuracy=0.8, most_steps=3, slack=0.03, back_ups=1
+)
 
 
 def generalised(body: Body) -> tuple[tuple[str, ...], Body] | None:
@@ -29,7 +31,10 @@ def generalised(body: Body) -> tuple[tuple[str, ...], Body] | None:
     others = [name for name in page_variables(body) if name not in ("A", *hubs)]
     hub_names = ["Hub"] if len(hubs) == 1 else [f"Hub{n + 1}" for n in range(len(hubs))]
     spellings = (
-        sorted((renamed(link, dict(zip((*h, *o), (*hub_names, *"BCD")))) for link in joins(body)), key=repr)
+        sorted(
+            (renamed(link, dict(zip((*h, *o), (*hub_names, *"BCD")))) for link in joins(body)),
+            key=repr,
+        )
         for h in permutations(hubs)
         for o in permutations(others)
     )

@@ -9,7 +9,14 @@ from functools import cache, partial
 
 import numpy as np
 
-from hypertools.learn.counter import Candidates, Counter, Sample, link_step, next_variable, site_groups
+from hypertools.learn.counter import (
+    Candidates,
+    Counter,
+    Sample,
+    link_step,
+    next_variable,
+    site_groups,
+)
 from hypertools.learn.covering import learn_clauses
 from hypertools.learn.foil import PageTask, page_search, word_counter
 from hypertools.learn.predicates import Collection, Inventions, Predicate
@@ -26,7 +33,12 @@ _LEAST_WORDS = 5
 
 class _Inventor:
     def __init__(
-        self, training: Training, counter: Counter, collections: list[Collection], inventions: Inventions, positive: Bools
+        self,
+        training: Training,
+        counter: Counter,
+        collections: list[Collection],
+        inventions: Inventions,
+        positive: Bools,
     ) -> None:
         self.counter, self.collections, self.inventions = counter, collections, inventions
         self.web, self.options = training.web, training.options
@@ -49,7 +61,9 @@ class _Inventor:
             weights = sample.by_row(variable, len(self.web))
             positive, negative = weights.reshape(2, sample.groups, -1).any(1)
             for name in self.kept:
-                yield self._tests(variable, weights, self.inventions.by_name[name].odds, partial(str, name))
+                yield self._tests(
+                    variable, weights, self.inventions.by_name[name].odds, partial(str, name)
+                )
             for predicate in self._invent(positive, negative):
                 yield self._tests(variable, weights, predicate.odds, self._namer(predicate))
             if not (looks_ahead and variable == "A"):
@@ -58,7 +72,14 @@ class _Inventor:
             for incoming, back in ((True, graph), (False, graph.reversed)):
                 link = link_step(variable, next_variable(body), incoming=incoming)
                 for predicate in self._invent(back.reaches(positive), back.reaches(negative)):
-                    yield self._tests(next_variable(body), weights, predicate.odds, self._namer(predicate), (link,), incoming)
+                    yield self._tests(
+                        next_variable(body),
+                        weights,
+                        predicate.odds,
+                        self._namer(predicate),
+                        (link,),
+                        incoming,
+                    )
 
     def _namer(self, predicate: Predicate) -> Callable[[], str]:
         return cache(partial(self.inventions.add, predicate))
@@ -77,7 +98,13 @@ class _Inventor:
                 yield predicate
 
     def _tests(
-        self, variable: str, weights: Floats, odds: Odds, name: Callable[[], str], link: Body = (), incoming: bool = False
+        self,
+        variable: str,
+        weights: Floats,
+        odds: Odds,
+        name: Callable[[], str],
+        link: Body = (),
+        incoming: bool = False,
     ) -> Candidates:
         """The predicate at each threshold worth trying, on the variable itself or behind `link`."""
         value = np.where(odds.known, odds.value, -np.inf)
@@ -103,7 +130,11 @@ def _thresholds(value: Floats, positive: Floats) -> Floats:
     """Even odds, and points halfway between scores that keep various shares of the positives."""
     scores = distinct(value[np.isfinite(value)])
     own = np.sort(value[(positive > 0) & np.isfinite(value)])
-    above = np.searchsorted(scores, own[(_THRESHOLDS * len(own)).astype(int)]) if len(own) else np.zeros(0, int)
+    above = (
+        np.searchsorted(scores, own[(_THRESHOLDS * len(own)).astype(int)])
+        if len(own)
+        else np.zeros(0, int)
+    )
     above = above[above > 0]
     return distinct(np.append(rounded((scores[above] + scores[above - 1]) / 2), 0))
 

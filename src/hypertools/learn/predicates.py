@@ -36,14 +36,18 @@ class Collection:
         self.counts = reading.counts[:, columns]
         self.present, self.by_term = presence(self.counts), self.counts.tocsc()
 
-    def invent(self, positive: Bools, negative: Bools, size: int, fold: Ints | None = None) -> Predicate:
+    def invent(
+        self, positive: Bools, negative: Bools, size: int, fold: Ints | None = None
+    ) -> Predicate:
         """Tell two sets of pages apart by `size` words. A page in both counts as positive.
 
         With `fold`, each page is judged by a classifier that never saw the pages of its fold.
         """
         folds = 1 if fold is None else int(fold.max()) + 1
         member = np.ones((1, 1), bool) if fold is None else fold == np.arange(folds)[:, None]
-        sides = np.concatenate([member & positive, member & negative & ~positive]).astype(np.float32)
+        sides = np.concatenate([member & positive, member & negative & ~positive]).astype(
+            np.float32
+        )
         counts = [
             column_sums(sides, self.present).reshape(2, folds, -1),
             column_sums(sides, self.counts).reshape(2, folds, -1),
@@ -54,13 +58,20 @@ class Collection:
         judges = [(words, weights)]
         if fold is not None:
             judges = [
-                select_and_weigh(having - counts[0][:, n], occurrences - counts[1][:, n], pages - counts[2][:, n], size)
+                select_and_weigh(
+                    having - counts[0][:, n],
+                    occurrences - counts[1][:, n],
+                    pages - counts[2][:, n],
+                    size,
+                )
                 for n in range(folds)
             ]
         used = np.unique(np.concatenate([chosen for chosen, _ in judges]))
         table = np.zeros((len(used), folds, 2))
         for number, (chosen, evidence) in enumerate(judges):
-            table[np.searchsorted(used, chosen), number] = np.stack([evidence, np.ones(len(chosen))], 1)
+            table[np.searchsorted(used, chosen), number] = np.stack(
+                [evidence, np.ones(len(chosen))], 1
+            )
         sums = (self.by_term[:, used] @ table.reshape(len(used), 2 * folds)).reshape(-1, folds, 2)
         own = sums[np.arange(len(sums)), 0 if fold is None else fold]
         odds = Odds(np.round(own[:, 0], 6), own[:, 1] > 0)

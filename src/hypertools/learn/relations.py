@@ -6,7 +6,7 @@ pages. Pairs are only ever found by following paths.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from hypertools.rules.clauses import (
     LinkTo,
     Literal,
     all_variables,
-    joins,
     link_variables,
     page_variables,
 )
@@ -31,7 +30,7 @@ from hypertools.rules.facts import Facts
 from hypertools.rules.matcher import Tuples, match
 from hypertools.rules.model import Model
 from hypertools.rules.traits import URL_TRAITS
-from hypertools.store.arrays import Bools, Ints, distinct, find_sorted, numbers
+from hypertools.store.arrays import Bools, Ints, distinct, find_sorted
 from hypertools.store.labels import Labelled
 from hypertools.store.membership import certain
 from hypertools.store.relations import Pairs
@@ -66,9 +65,10 @@ def path_body(forward: Sequence[bool]) -> Body:
 class _Vocabulary:
     links: Tests
     pages: Tests
+    classes: Sequence[str]
 
     @classmethod
-    def of(cls, facts: Facts, views: Sequence[str]) -> "_Vocabulary":
+    def of(cls, facts: Facts, views: Sequence[str], classes: Sequence[str]) -> "_Vocabulary":
         web = facts.web
 
         def commonest(view: str, rows: Bools | slice) -> Ints:
@@ -77,15 +77,22 @@ class _Vocabulary:
             words = np.argsort(-spread, kind="stable")[: _VOCABULARY[view]]
             return np.sort(words[spread[words] > 1])
 
-        removed = [*URL_TRAITS * ("url" not in views), *["names_its_target"] * ("title" not in views)]
+        removed = [
+            *URL_TRAITS * ("url" not in views),
+            *["names_its_target"] * ("title" not in views),
+        ]
         traits = facts.reading("link_trait").terms.to_pylist()
         links = {"link_trait": np.flatnonzero([trait not in removed for trait in traits])}
         if "anchors" in views:
-            links |= {view: commonest(view, web.links.target >= 0) for view in ("anchor", "context")}
+            links |= {
+                view: commonest(view, web.links.target >= 0) for view in ("anchor", "context")
+            }
         pages = {"trait": np.arange(len(facts.reading("trait").terms))}
         if "title" in views:
             pages["title"] = commonest("title", slice(None))
-        return cls(Tests.of(facts, links, len(web.links.source)), Tests.of(facts, pages, len(web)))
+        return cls(
+            Tests.of(facts, links, len(web.links.source)), Tests.of(facts, pages, len(web)), classes
+        )
 
 
 class PairTask:
@@ -94,7 +101,12 @@ class PairTask:
     head: tuple[str, ...] = ("A", "B")
 
     def __init__(
-        self, facts: Facts, vocabulary: _Vocabulary, pairs: Tuples, types: tuple[IsA, IsA], longest: int
+        self,
+        facts: Facts,
+        vocabulary: _Vocabulary,
+        pairs: Tuples,
+        types: tuple[IsA, IsA],
+        longest: int,
     ) -> None:
         web = facts.web
         self.facts, self.vocabulary, self.types = facts, vocabulary, types
@@ -103,9 +115,13 @@ class PairTask:
         self.in_play = {"A": np.isin(web.site, web.site[pairs["A"]])}
         self.fits = [facts.holds(literal) & self.in_play["A"] for literal in types]
         self.group, self.groups = site_groups(web, pairs["A"])
-        shapes = (s for n in range(1, longest + 1) for s in product((True, False), repeat=n))
-        paths = [path_body(shape) for shape in shapes if self._is_narrow(shape, *self.fits)]
-        self.paths = {(*types, *path): self.cover((*types, *path)) for path in paths}
+        self.paths: dict[Body, Bools] = {}
+        for length in range(1, longest + 1):
+            nearer = np.logical_or.reduce([np.zeros(len(self.keys), bool), *self.paths.values()])
+            for shape in product((True, False), repeat=length):
+                if not nearer.all() and self._is_narrow(shape, *self.fits):
+                    path = (*types, *path_body(shape))
+                    self.paths[path] = self.cover(path).positives & ~nearer
         first, second = (web.site_sums(fits) for fits in self.fits)
         both = int(first @ second - (self.fits[0] & self.fits[1]).sum())
         self.positives = len(self.keys)
@@ -133,8 +149,8 @@ class PairTask:
         return max(int((first[source] != second[target]).sum()), 1)
 
     def starts(self, uncovered: Bools) -> Sequence[Body]:
-        """The most common paths among the uncovered pairs. Of equals, the shortest comes first."""
-        common = {path: cover.counts(uncovered)[0] for path, cover in self.paths.items()}
+        """The most common paths, among the shortest ones that join each uncovered pair."""
+        common = {path: int((pairs & uncovered).sum()) for path, pairs in self.paths.items()}
         return sorted(filter(common.get, common), key=lambda path: -common[path])[:_PATHS_TRIED]
 
     def sample(self, body: Body, uncovered: Bools) -> Sample:
@@ -149,17 +165,20 @@ class PairTask:
     def candidates(self, body: Body, sample: Sample) -> Iterator[Candidates]:
         for variable in link_variables(body):
             yield _word_tests(variable, self.vocabulary.links, sample)
-        for variable in page_variables(body):
+        for variable in page_variables(body)[
+            2:
+        ]:  # A's and B's own words are their classes' business
             yield _word_tests(variable, self.vocabulary.pages, sample)
         yield self._class_tests(body, sample)
 
     def _class_tests(self, body: Body, sample: Sample) -> Candidates:
+        """Never negated, so that a test can be weighed by its classes' probability."""
         literals = [
-            IsA(variable, (name,), negated)
-            for variable in page_variables(body)
-            for name in self.facts.membership
-            for negated in (False, True)
+            IsA(v, (name,)) for v in page_variables(body)[2:] for name in self.vocabulary.classes
         ]
+        for own in self.types:
+            subsets = (s for n in (1, len(own.classes) - 1) for s in combinations(own.classes, n))
+            literals += [IsA(own.variable, classes) for classes in subsets if classes]
         kept = [sample.total(self.facts.holds(x)[sample.tuples[x.variable]]) for x in literals]
         return Candidates(np.array(kept).T, lambda column: (literals[column],))
 
@@ -188,30 +207,52 @@ def _word_tests(variable: str, tests: Tests, sample: Sample) -> Candidates:
 
 
 def _type(variable: str, pages: Ints, labels: Labelled, relation: str) -> IsA:
-    seen = labels.positive[pages].sum(0)
-    classes = [c for c, n in zip(labels.classes, seen) if n and n >= _LEAST_TYPE_SHARE * len(pages)]
+    """The classes seen at one end of a relation. A page's second label adds nothing to a type."""
+    left, classes = labels.positive[pages], []
+    while (seen := left.sum(0)).max() >= max(1, _LEAST_TYPE_SHARE * len(pages)):
+        classes.append(labels.classes[seen.argmax()])
+        left = left[~left[:, seen.argmax()]]
     if not classes:
         side = "source" if variable == "A" else "target"
         raise DataError(f"no {side} page of {relation} has a label; add their classes to --labels")
-    return IsA(variable, tuple(classes))
+    return IsA(variable, tuple(sorted(classes)))
 
 
-def _single_classes(web: Web, labels: Labelled, clauses: Sequence[Clause]) -> dict[tuple[str, str], float]:
+def _single_classes(
+    web: Web, labels: Labelled, clauses: Sequence[Clause]
+) -> dict[tuple[str, str], float]:
     """The types of which each of several training sites has exactly one page."""
-    used = {x.classes[0] for c in clauses for x in c.body[:2] if isinstance(x, IsA) and len(x.classes) == 1}
+    used = {
+        x.classes[0]
+        for c in clauses
+        for x in c.body[:2]
+        if isinstance(x, IsA) and len(x.classes) == 1
+    }
     per_site = web.site_sums(labels.positive)
     single = (per_site == 1).all(0) & (len(per_site) > 1)
-    return {("single", name): 1.0 for name, is_single in zip(labels.classes, single) if is_single and name in used}
+    return {
+        ("single", name): 1.0
+        for name, is_single in zip(labels.classes, single)
+        if is_single and name in used
+    }
 
 
 def learn(
-    web: Web, labels: Labelled, pairs: Pairs, targets: Sequence[int], method: str, options: LearnOptions
+    web: Web,
+    labels: Labelled,
+    pairs: Pairs,
+    targets: Sequence[int],
+    method: str,
+    options: LearnOptions,
 ) -> Model:
     facts = Facts(web, membership=certain(labels))
-    vocabulary = _Vocabulary.of(facts, options.views(method, relations=True))
+    vocabulary = _Vocabulary.of(facts, options.views(method, relations=True), labels.classes)
     search = Search(
         heuristic=options.heuristic or ("m-estimate" if method == "path-mcp" else "gain"),
         least_coverage=3,
+        # One project or course gives many pairs at once, so one site can prove nothing.
+        doubt=1,
+        slack=0.04,
         most_steps=4,
         back_ups=0,
         most_clauses=options.max_rules or Search.most_clauses,
@@ -225,6 +266,8 @@ def learn(
         types = _type("A", examples["A"], labels, name), _type("B", examples["B"], labels, name)
         # One literal at a time, FOIL sees a gain only in a link that joins the two pages outright.
         longest = LONGEST_PATH if method == "path-mcp" else 1
-        clauses += learn_clauses(PairTask(facts, vocabulary, examples, types, longest), name, search)
+        clauses += learn_clauses(
+            PairTask(facts, vocabulary, examples, types, longest), name, search
+        )
     names = [pairs.names[target] for target in targets]
     return Model({}, names, clauses, numbers=_single_classes(web, labels, clauses))

@@ -78,7 +78,9 @@ class RidgePath:
 
     def scores(self, penalty: float) -> Floats:
         """Of all pages, with the bias."""
-        scores = np.hstack([space[1] @ x for space, x in zip(self._spaces, self._solutions(penalty))])
+        scores = np.hstack(
+            [space[1] @ x for space, x in zip(self._spaces, self._solutions(penalty))]
+        )
         return scores + self.problem.bias(scores)
 
     def weights(self, penalty: float) -> Floats:

@@ -31,7 +31,9 @@ def _importance(site: Ints, kind: Ints, known: Bools) -> Floats:
 
     Rare classes and small sites are then heard, without one odd page outweighing a hundred.
     """
-    _, group, counts = np.unique((site * (kind.max() + 1) + kind)[known], return_inverse=True, return_counts=True)
+    _, group, counts = np.unique(
+        (site * (kind.max() + 1) + kind)[known], return_inverse=True, return_counts=True
+    )
     importance = np.zeros(len(site))
     importance[known] = counts[group] ** -0.5
     result: Floats = importance / importance[known].mean()
@@ -67,22 +69,33 @@ def learn(training: Training) -> Model:
     # A page with several classes counts with its rarest.
     kind = (np.maximum(with_rest(targets), 0) / np.append(targets.sum(0) + 1, len(web))).argmax(1)
     fold, by_site = _folds(training, kind)
-    whole = Problem(design(training, 2 if by_site else 1), targets, _importance(web.site, kind, known))
+    whole = Problem(
+        design(training, 2 if by_site else 1), targets, _importance(web.site, kind, known)
+    )
     asked = training.options.max_rules
     most = asked or min(_DEFAULT_WEIGHTS // len(training.targets), _MOST_DEFAULT_WEIGHTS_PER_CLASS)
 
     held_out = [known & (fold == n) for n in np.unique(fold[known])]
-    paths = [RidgePath(replace(whole, importance=_importance(web.site, kind, known & ~h))) for h in held_out]
+    paths = [
+        RidgePath(replace(whole, importance=_importance(web.site, kind, known & ~h)))
+        for h in held_out
+    ]
     judged = np.zeros(targets.shape, bool)
     for pages in held_out:
         judged[pages] = targets[known & ~pages].any(0)
 
+    # Calibration favours rare classes less than the fit does, or their probabilities run high.
+    milder = np.sqrt(whole.importance) / np.sqrt(whole.importance[known]).mean()
+
     def calibrated(scores_by_fold: list[Floats]) -> tuple[Calibration, float]:
         scores = np.sum([s * pages[:, None] for s, pages in zip(scores_by_fold, held_out)], 0)
-        arrays = (array[known] for array in (scores, targets, judged, whole.importance))
+        arrays = (array[known] for array in (scores, targets, judged, milder))
         return fit_calibration(*arrays, exclusive=exclusive, has_rest=has_rest)
 
-    fits = {penalty: calibrated([path.scores(penalty) for path in paths]) for penalty in _PENALTY_HANDICAPS}
+    fits = {
+        penalty: calibrated([path.scores(penalty) for path in paths])
+        for penalty in _PENALTY_HANDICAPS
+    }
     penalty = min(fits, key=lambda penalty: fits[penalty][1] * _PENALTY_HANDICAPS[penalty])
     calibration = fits[penalty][0]
     if asked:  # a small model's sums are on another scale, so it is calibrated as it will be
@@ -91,10 +104,18 @@ def learn(training: Training) -> Model:
 
     problem, weights = pruned(whole, RidgePath(whole).weights(penalty), most, penalty)
     bias = rounded(problem.bias(problem.design.scores(weights)), 4)
-    settings: dict[str, Setting] = {"other_classes": "some" if has_rest else "none", "penalty": penalty}
+    settings: dict[str, Setting] = {
+        "other_classes": "some" if has_rest else "none",
+        "penalty": penalty,
+    }
     facts = {("bias", name): float(value) for name, value in zip(training.names, bias)}
     facts |= calibration.numbers(training.names)
-    return Model(settings, training.names, numbers=facts, weights=_in_reading_order(problem, weights, training.names))
+    return Model(
+        settings,
+        training.names,
+        numbers=facts,
+        weights=_in_reading_order(problem, weights, training.names),
+    )
 
 
 def _scores(problem: Problem, weights: Array) -> Floats:
@@ -109,8 +130,12 @@ def _in_reading_order(problem: Problem, weights: Array, names: list[str]) -> pa.
     Rules are ranked by how much they set the class's pages apart from the others.
     """
     described, scales = problem.design.describe()
-    contrast = problem.design.correlations(problem.importance[:, None] * problem.deviations(problem.targets))
-    is_word = numbers(pc.is_in(described["view"], strings([v for v, w in WORD_VIEWS.items() if not w.shapes])))
+    contrast = problem.design.correlations(
+        problem.importance[:, None] * problem.deviations(problem.targets)
+    )
+    is_word = numbers(
+        pc.is_in(described["view"], strings([v for v, w in WORD_VIEWS.items() if not w.shapes]))
+    )
     leading: list[pa.Table] = []
     following: list[pa.Table] = []
     for column, name in enumerate(names):

@@ -27,7 +27,9 @@ def centring(web: Web) -> Floats:
 
 
 def centred(web: Web, values: Array) -> Array:
-    result: Array = values - (centring(web)[:, None] * web.site_sums(values)).astype(values.dtype)[web.site]
+    result: Array = (
+        values - (centring(web)[:, None] * web.site_sums(values)).astype(values.dtype)[web.site]
+    )
     return result
 
 
@@ -76,25 +78,40 @@ class Calibration:
 
     def numbers(self, classes: Sequence[str]) -> dict[tuple[str, str], float]:
         columns = {"slope": self.slope, "offset": self.offset, "share": self.share}
-        return {(name, c): float(v) for name, values in columns.items() for c, v in zip(classes, values)}
+        return {
+            (name, c): float(v) for name, values in columns.items() for c, v in zip(classes, values)
+        }
 
     def probabilities(self, web: Web, sums: Array, bias: Array) -> Floats:
         """`sums` are without the bias, which the site's mean must not take away."""
         scores = centred(web, sums.astype(np.float64)) + bias
         result = np.empty(scores.shape)
         for classes in contests(scores.shape[1], exclusive=self.exclusive):
-            own, slope, offset, share = scores[:, classes], self.slope[classes], self.offset[classes], self.share[classes]
+            own, slope, offset, share = (
+                scores[:, classes],
+                self.slope[classes],
+                self.offset[classes],
+                self.share[classes],
+            )
             if self.has_rest:
-                own, slope, offset = with_rest(own), np.append(slope, slope.mean()), np.append(offset, 0)
+                own, slope, offset = (
+                    with_rest(own),
+                    np.append(slope, slope.mean()),
+                    np.append(offset, 0),
+                )
                 share = np.append(share, max(1 - share.sum(), 1e-6))
-            result[:, classes] = _for_the_sites_mix(web, slope * own + offset, share / share.sum())[:, : len(classes)]
+            result[:, classes] = _for_the_sites_mix(web, slope * own + offset, share / share.sum())[
+                :, : len(classes)
+            ]
         return result
 
 
 def _for_the_sites_mix(web: Web, logits: Floats, assumed: Floats) -> Floats:
     odds = probabilities = softmax(logits)
     for _ in range(_MIX_ROUNDS):
-        mix = (web.site_sums(probabilities) + _MIX_PAGES * assumed) / (web.site_sizes[:, None] + _MIX_PAGES)
+        mix = (web.site_sums(probabilities) + _MIX_PAGES * assumed) / (
+            web.site_sizes[:, None] + _MIX_PAGES
+        )
         probabilities = odds * ((mix / assumed) ** _MIX_TRUST)[web.site]
         probabilities /= probabilities.sum(1, keepdims=True)
     return probabilities

@@ -135,7 +135,9 @@ def _check_variables(head: tuple[str, ...], body: Body, line: int) -> None:
             if (name in links) != on_link:
                 raise PrologError(line, f"{name} is used both as a page and as a link")
     if unbound := [name for name in head if name not in bound]:
-        raise PrologError(line, f"no literal binds {unbound[0]}; start the body with page({unbound[0]})")
+        raise PrologError(
+            line, f"no literal binds {unbound[0]}; start the body with page({unbound[0]})"
+        )
     joined = reachable(body, head[0])
     if apart := [name for name in all_variables(body) if name not in joined]:
         raise PrologError(line, f"no chain of link_to joins {apart[0].rstrip('?')} to {head[0]}")

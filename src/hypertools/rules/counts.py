@@ -37,7 +37,9 @@ def tally(rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:
 
 
 def with_data(matrix: Sparse, data: Array) -> Sparse:
-    return csr_array((data.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape)
+    return csr_array(
+        (data.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape
+    )
 
 
 def presence(matrix: Sparse) -> Sparse:

@@ -39,7 +39,10 @@ class Facts:
     """`membership` gives, by case-folded class name, each page's probability of having it."""
 
     def __init__(
-        self, web: Web, weights: pa.Table | None = None, membership: Mapping[str, Floats] | None = None
+        self,
+        web: Web,
+        weights: pa.Table | None = None,
+        membership: Mapping[str, Floats] | None = None,
     ) -> None:
         self.web = web
         self.weights = WEIGHTS.empty_table() if weights is None else weights
@@ -60,7 +63,9 @@ class Facts:
             return Reading(csr_array(ones), pa.array(np.arange(len(web))).cast(pa.string()))
         if view in ("trait", "link_trait"):
             traits = page_traits(web) if view == "trait" else link_traits(web)
-            return Reading(csr_array(np.stack([*traits.values()], 1), dtype=np.float32), strings([*traits]))
+            return Reading(
+                csr_array(np.stack([*traits.values()], 1), dtype=np.float32), strings([*traits])
+            )
         return Reading(content_counts(web, view), web.vocabulary.stems)
 
     def holds(self, literal: Has | IsA | Bayes | LinkTo) -> Bools:
@@ -74,7 +79,9 @@ class Facts:
         else:
             key = replace(literal, variable=ANY, negated=False)
             if key not in self._truths:
-                self._truths[key] = self._has(literal) if isinstance(literal, Has) else self._is_a(literal)
+                self._truths[key] = (
+                    self._has(literal) if isinstance(literal, Has) else self._is_a(literal)
+                )
             true = self._truths[key]
         return ~true if literal.negated else true
 

@@ -51,9 +51,13 @@ class WordView:
 WORD_VIEWS = {
     "text": WordView("text", "text", "in the text of"),
     "opening": WordView("text", "text", "in the opening words of", head=40),
-    "opening_pairs": WordView("text", "text", "in the opening words of", singles=False, pairs=True, head=40),
+    "opening_pairs": WordView(
+        "text", "text", "in the opening words of", singles=False, pairs=True, head=40
+    ),
     "text_shapes": WordView("text", "text", "in the text of", shapes=True),
-    "text_shape_pairs": WordView("text", "text", "in the text of", shapes=True, singles=False, pairs=True, head=1000),
+    "text_shape_pairs": WordView(
+        "text", "text", "in the text of", shapes=True, singles=False, pairs=True, head=1000
+    ),
     "title": WordView("title", "title", "in the title of"),
     "title_pairs": WordView("title", "title", "in the title of", singles=False, pairs=True),
     "title_shapes": WordView("title", "title", "in the title of", shapes=True, pairs=True),
@@ -61,11 +65,17 @@ WORD_VIEWS = {
     "first_heading": WordView("headings", "headings", "in the first heading of", head=6),
     "url": WordView("url", "url", "in the URL of"),
     "anchors": WordView("anchors", "anchors", "in the links that lead to"),
-    "anchor_shapes": WordView("anchors", "anchors", "in the links that lead to", shapes=True, pairs=True),
+    "anchor_shapes": WordView(
+        "anchors", "anchors", "in the links that lead to", shapes=True, pairs=True
+    ),
     "contexts": WordView("contexts", "anchors", "around the links that lead to"),
-    "context_shapes": WordView("contexts", "anchors", "around the links that lead to", shapes=True, pairs=True),
+    "context_shapes": WordView(
+        "contexts", "anchors", "around the links that lead to", shapes=True, pairs=True
+    ),
     "outgoing_anchors": WordView("outgoing_anchors", "anchors", "in the links on"),
-    "outgoing_anchor_shapes": WordView("outgoing_anchors", "anchors", "in the links on", shapes=True, pairs=True),
+    "outgoing_anchor_shapes": WordView(
+        "outgoing_anchors", "anchors", "in the links on", shapes=True, pairs=True
+    ),
 }
 MEASURED_VIEWS: dict[str, Callable[[Web], tuple[Sparse, pa.Array]]] = {
     "size": sizes.size,
@@ -122,13 +132,18 @@ def features(web: Web, view: str) -> Features:
 
 def _word_counts(web: Web, view: WordView) -> Features:
     vocabulary, links = web.vocabulary, web.links
-    code, names = (vocabulary.shape, vocabulary.shapes) if view.shapes else (vocabulary.stem, vocabulary.stems)
+    code, names = (
+        (vocabulary.shape, vocabulary.shapes)
+        if view.shapes
+        else (vocabulary.stem, vocabulary.stems)
+    )
     if view.source in web.words:
         words = web.words[view.source]
         counts, keys = _count_terms(words, view, code, len(names))
         return Features(counts.tocsc(), names, keys)
     counts, keys = web.remember(
-        ("snippet terms", view.shapes), lambda: _count_terms(web.snippet_words, view, code, len(names))
+        ("snippet terms", view.shapes),
+        lambda: _count_terms(web.snippet_words, view, code, len(names)),
     )
     if view.source == "outgoing_anchors":
         snippets = tally(links.source, links.anchor, (len(web), len(web.snippets)))
@@ -142,10 +157,14 @@ def _count_terms(words: Runs, view: WordView, code: Ints, width: int) -> tuple[S
     pieces = (words.between(rows) for rows in slices(words.lengths, _AT_ONCE) or [slice(0, 0)])
     pieces = (piece.head(view.head) if view.head else piece for piece in pieces)
     if not view.pairs:
-        return _stacked([count(piece, code, width) for piece in pieces]), np.arange(width) * (width + 1)
+        return _stacked([count(piece, code, width) for piece in pieces]), np.arange(width) * (
+            width + 1
+        )
     parts = [_count_pairs(piece.mapped(code), width, view.singles) for piece in pieces]
     keys = distinct(np.concatenate([own for _, own in parts]))
-    return _stacked([_recolumned(m, np.searchsorted(keys, own), len(keys)) for m, own in parts]), keys
+    return _stacked(
+        [_recolumned(m, np.searchsorted(keys, own), len(keys)) for m, own in parts]
+    ), keys
 
 
 def _count_pairs(words: Runs, width: int, singles: bool) -> tuple[Sparse, Ints]:

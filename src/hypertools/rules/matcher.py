@@ -18,9 +18,7 @@ from hypertools.rules.clauses import (
     Body,
     Differ,
     LinkTo,
-    Literal,
     Page,
-    all_variables,
     joins,
     link_variables,
     page_variables,
@@ -54,7 +52,9 @@ class Tuples:
         return self.columns[variable]
 
     def take(self, rows: Array | slice) -> "Tuples":
-        return Tuples({name: pages[rows] for name, pages in self.columns.items()}, self.weight[rows])
+        return Tuples(
+            {name: pages[rows] for name, pages in self.columns.items()}, self.weight[rows]
+        )
 
     def distinct_on(self, variables: Collection[str]) -> "Tuples":
         if len(variables) == len(self.columns):
@@ -109,7 +109,9 @@ def match(
     return _Query(facts, body, keep, within or {}, sample).solve()
 
 
-def covered(facts: Facts, body: Body, variable: str, within: Mapping[str, Bools] | None = None) -> Bools:
+def covered(
+    facts: Facts, body: Body, variable: str, within: Mapping[str, Bools] | None = None
+) -> Bools:
     """The pages that `variable` can stand for."""
     found = np.zeros(len(facts.web), bool)
     found[match(facts, body, [variable], within)[variable]] = True
@@ -147,12 +149,19 @@ _Test: TypeAlias = LinkTo | Differ | _Sum
 
 
 def _tested(tests: Iterable[_Test]) -> list[str]:
-    return [v for test in tests for v in (test.values if isinstance(test, _Sum) else variables_of(test))]
+    return [
+        v for test in tests for v in (test.values if isinstance(test, _Sum) else variables_of(test))
+    ]
 
 
 class _Query:
     def __init__(
-        self, facts: Facts, body: Body, keep: Sequence[str], within: Mapping[str, Bools], sample: int | None
+        self,
+        facts: Facts,
+        body: Body,
+        keep: Sequence[str],
+        within: Mapping[str, Bools],
+        sample: int | None,
     ) -> None:
         web = facts.web
         self.facts, self.keep, self.sample = facts, keep, sample
@@ -202,7 +211,9 @@ class _Query:
         """Keep only those pages of `onto` that have a partner at the edge's other end."""
         graph = edge.graph
         own, partner, other = (
-            (graph.start, graph.end, edge.far) if onto == edge.near else (graph.end, graph.start, edge.near)
+            (graph.start, graph.end, edge.far)
+            if onto == edge.near
+            else (graph.end, graph.start, edge.near)
         )
         reached = np.zeros(graph.size, bool)
         reached[own[self.masks[other][partner]]] = True
@@ -210,7 +221,9 @@ class _Query:
 
     def _fold_leaves(self) -> None:
         # A leaf's part in one sum can be folded too: its best page stands for all of them.
-        sums = [test for test in self.tests if isinstance(test, _Sum) and not test.literal.negated][:1]
+        sums = [test for test in self.tests if isinstance(test, _Sum) and not test.literal.negated][
+            :1
+        ]
         needed = {*self.keep, *_tested(test for test in self.tests if test not in sums)}
         while True:
             ends = [name for edge in self.edges for name in (edge.near, edge.far)]
@@ -243,7 +256,11 @@ class _Query:
     def _join(self, tuples: Tuples, edges: list[_Edge], tests: list[_Test]) -> Iterator[Tuples]:
         bound = tuples.columns.keys()
         for test in [test for test in tests if bound >= set(_tested([test]))]:
-            true = test.holds_for(tuples) if isinstance(test, _Sum) else holds_for(self.facts, test, tuples)
+            true = (
+                test.holds_for(tuples)
+                if isinstance(test, _Sum)
+                else holds_for(self.facts, test, tuples)
+            )
             tuples = tuples.take(true)
             tests = [other for other in tests if other is not test]
         for edge in [edge for edge in edges if bound >= {edge.near, edge.far}]:
@@ -256,7 +273,9 @@ class _Query:
             yield tuples
             return
         # Where several links lead to the next variable, each tuple takes its narrowest.
-        new = next(v for e in edges if bound & {e.near, e.far} for v in (e.near, e.far) if v not in bound)
+        new = next(
+            v for e in edges if bound & {e.near, e.far} for v in (e.near, e.far) if v not in bound
+        )
         ways = [e for e in edges if new in (e.near, e.far) and bound & {e.near, e.far}]
         facing = [way.seen_from(way.far if way.near == new else way.near) for way in ways]
         widths = np.stack([edge.graph.degree[tuples[edge.near]] for edge in facing])

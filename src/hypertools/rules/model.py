@@ -10,10 +10,6 @@ import pyarrow as pa
 from hypertools.rules.clauses import Clause
 from hypertools.store.arrays import Array
 
-CLAUSE_METHODS = ("foil", "pilfs", "hybrid")
-CLASS_METHODS = ("weighted", *CLAUSE_METHODS, "bayes", "knn")
-RELATION_METHODS = ("path-mcp", "foil")
-
 # `owner` is a class, an invented predicate or a stored example. `line` is its line in the file.
 WEIGHTS = pa.schema(
     {
@@ -53,7 +49,11 @@ class Model:
 
 
 def weight_rows(
-    owner: str | pa.Array, place: str | pa.Array, view: str | pa.Array, terms: pa.Array, weights: Array
+    owner: str | pa.Array,
+    place: str | pa.Array,
+    view: str | pa.Array,
+    terms: pa.Array,
+    weights: Array,
 ) -> pa.Table:
     """Rows of the weights table. A plain string stands for a whole column."""
     names = [pa.repeat(c, len(terms)) if isinstance(c, str) else c for c in (owner, place, view)]

@@ -61,7 +61,9 @@ class Sentence:
 def atom(text: str) -> str:
     if re.fullmatch(PLAIN_ATOM, text) and text not in _OPERATORS:
         return text
-    escaped = (f"\\{c}" if c in "\\'" else c if c.isprintable() else f"\\x{ord(c):x}\\" for c in text)
+    escaped = (
+        f"\\{c}" if c in "\\'" else c if c.isprintable() else f"\\x{ord(c):x}\\" for c in text
+    )
     return f"'{''.join(escaped)}'"
 
 

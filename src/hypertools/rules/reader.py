@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hypertools.choices import CLASS_METHODS, CLAUSE_METHODS, RELATION_METHODS
 from hypertools.errors import DataError
 from hypertools.rules.clause_reader import read_clause
 from hypertools.rules.clauses import Bayes, Clause
-from hypertools.rules.model import CLASS_METHODS, CLAUSE_METHODS, RELATION_METHODS, WEIGHTS, Model, Setting
+from hypertools.rules.model import WEIGHTS, Model, Setting
 from hypertools.rules.prolog import (
     NUMBER,
     PLAIN_ATOM,
@@ -49,7 +50,9 @@ def load_model(model: "Model | files.PathLike") -> Model:
     with files.reading(model, "a rules file") as stream:
         data = stream.read(LARGEST_FILE_BYTES + 1)
     if len(data) > LARGEST_FILE_BYTES:
-        raise DataError(f"{name}: is over the limit of {LARGEST_FILE_BYTES >> 20} MB for a rules file")
+        raise DataError(
+            f"{name}: is over the limit of {LARGEST_FILE_BYTES >> 20} MB for a rules file"
+        )
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -154,7 +157,12 @@ class _Reading:
         if not targets and not self.patterns:
             raise PrologError(1, "the file has no target and no clause")
         model = Model(
-            self.settings, targets, self.clauses, self.patterns, self.numbers, weights.combine_chunks()
+            self.settings,
+            targets,
+            self.clauses,
+            self.patterns,
+            self.numbers,
+            weights.combine_chunks(),
         )
         _check_clauses(model)
         _check_weights(model)
@@ -178,9 +186,14 @@ def _check_clauses(model: Model) -> None:
         if not model.is_relational and model.method not in CLAUSE_METHODS:
             raise PrologError(clause.line, f"a {model.method} model has weights, not clauses")
         if model.is_relational != (len(clause.head) == 2):
-            raise PrologError(clause.line, "a relation clause needs setting(learns, relations), and a class clause must not have it")
+            raise PrologError(
+                clause.line,
+                "a relation clause needs setting(learns, relations), and a class clause must not have it",
+            )
     for clause in (*model.clauses, *model.patterns):
-        used = {p for literal in clause.body if isinstance(literal, Bayes) for p in literal.predicates}
+        used = {
+            p for literal in clause.body if isinstance(literal, Bayes) for p in literal.predicates
+        }
         if missing := sorted(used - invented):
             raise PrologError(clause.line, f"the predicate {missing[0]!r} has no weights")
 

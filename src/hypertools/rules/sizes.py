@@ -28,11 +28,15 @@ def _sizes(web: Web) -> dict[str, Array]:
         "links_both_ways": np.bincount(graph.start[returned], minlength=len(web)),
         "text_words": web.words["text"].lengths,
         "title_words": web.words["title"].lengths,
-        "anchor_words": np.bincount(links.source, web.snippet_words.lengths[links.anchor], len(web)),
+        "anchor_words": np.bincount(
+            links.source, web.snippet_words.lengths[links.anchor], len(web)
+        ),
     }
 
 
-def _binned(positions: Mapping[str, Array], labels: Mapping[str, list[str]]) -> tuple[Sparse, pa.Array]:
+def _binned(
+    positions: Mapping[str, Array], labels: Mapping[str, list[str]]
+) -> tuple[Sparse, pa.Array]:
     """Each measure is shared between the two bins that it lies between, so it changes smoothly."""
     names: list[str] = []
     columns, shares = [], []
@@ -42,7 +46,9 @@ def _binned(positions: Mapping[str, Array], labels: Mapping[str, list[str]]) -> 
         columns += [len(names) + lower, len(names) + lower + 1]
         shares += [1 - (position - lower), position - lower]
         names += [f"{measure}_{label}" for label in labels[measure]]
-    data = np.stack(shares, 1, dtype=np.float32, casting="same_kind") / np.float32(np.sqrt(len(positions)))
+    data = np.stack(shares, 1, dtype=np.float32, casting="same_kind") / np.float32(
+        np.sqrt(len(positions))
+    )
     offsets = np.arange(len(data) + 1, dtype=np.int32) * data.shape[1]
     indices = np.stack(columns, 1).astype(np.int32).ravel()
     matrix = csr_array((data.ravel(), indices, offsets), (len(data), len(names)))
@@ -50,7 +56,9 @@ def _binned(positions: Mapping[str, Array], labels: Mapping[str, list[str]]) -> 
     return matrix, strings(names)
 
 
-def _logarithmic(measures: Mapping[str, Array], bins_per_doubling: Mapping[str, int]) -> tuple[Sparse, pa.Array]:
+def _logarithmic(
+    measures: Mapping[str, Array], bins_per_doubling: Mapping[str, int]
+) -> tuple[Sparse, pa.Array]:
     positions, labels = {}, {}
     for name, values in measures.items():
         steps = bins_per_doubling.get(name, 1)
@@ -114,11 +122,21 @@ _REPEATS = re.compile(rb"(?<=a)a+|(?<=A)A+|(?<=0)0+")
 def url_shape(web: Web) -> tuple[Sparse, pa.Array]:
     """`/people/~ann/cv2.html` has `depth:2`, `ending:html`, `name:a0.a` and `path:a/~a/a0.a`."""
     paths = [url.split("/", 3)[-1] for url in web.url.to_pylist()]
-    shapes = _REPEATS.sub(b"", "\n".join(paths).encode().translate(_URL_SHAPES)).decode().split("\n")
+    shapes = (
+        _REPEATS.sub(b"", "\n".join(paths).encode().translate(_URL_SHAPES)).decode().split("\n")
+    )
     terms = []
     for path, shape in zip(paths, shapes):
         folders, _, name = path.partition("?")[0].rpartition("/")
-        ending = "?" if "?" in path else name.rpartition(".")[2][:8] if "." in name else "" if name else "/"
+        ending = (
+            "?"
+            if "?" in path
+            else name.rpartition(".")[2][:8]
+            if "." in name
+            else ""
+            if name
+            else "/"
+        )
         last = shape.rstrip("/").rpartition("/")[2]
         depth = folders.count("/") + bool(folders)
         terms += [f"depth:{depth}", f"ending:{ending}", f"name:{last[:24]}", f"path:{shape[:40]}"]

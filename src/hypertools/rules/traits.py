@@ -44,14 +44,23 @@ def link_traits(web: Web) -> dict[str, Bools]:
 
 def _folder_traits(web: Web) -> dict[str, Bools]:
     """How a link moves among the folders of the URLs."""
-    folder, folders = encode(pc.replace_substring_regex(web.url, r"[^/]*(\?.*)?$", "", max_replacements=1))
+    folder, folders = encode(
+        pc.replace_substring_regex(web.url, r"[^/]*(\?.*)?$", "", max_replacements=1)
+    )
     names = folders.to_pylist()
     above = [[name[: n + 1] for n, c in enumerate(name[:-1]) if c == "/"][2:] for name in names]
     ancestors = Runs(
-        np.cumsum([0, *map(len, above)]), find_strings(folders, strings([a for row in above for a in row]))
+        np.cumsum([0, *map(len, above)]),
+        find_strings(folders, strings([a for row in above for a in row])),
     )
     known = ancestors.values >= 0
     pairs = ancestors.rows[known].astype(np.int64) * len(names) + ancestors.values[known]
-    source, target = folder[web.links.source].astype(np.int64), folder[web.links.target].astype(np.int64)
-    down, up = np.isin(target * len(names) + source, pairs), np.isin(source * len(names) + target, pairs)
+    source, target = (
+        folder[web.links.source].astype(np.int64),
+        folder[web.links.target].astype(np.int64),
+    )
+    down, up = (
+        np.isin(target * len(names) + source, pairs),
+        np.isin(source * len(names) + target, pairs),
+    )
     return dict(zip(URL_TRAITS, (source == target, down, up)))

@@ -14,7 +14,11 @@ _BAG_PLACES = tuple(dict.fromkeys(name for names in REPRESENTATIONS.values() for
 
 def weight_columns(model: Model) -> dict[str, Sequence[str]]:
     if model.method == "weighted":
-        return {"owner": model.targets, "place": [*IN_WORDS], "view": [*WORD_VIEWS, *MEASURED_VIEWS]}
+        return {
+            "owner": model.targets,
+            "place": [*IN_WORDS],
+            "view": [*WORD_VIEWS, *MEASURED_VIEWS],
+        }
     if model.method == "bayes":
         return {"owner": model.targets, "place": _BAG_PLACES, "view": _BAG_VIEWS}
     if model.method == "knn":

@@ -34,7 +34,7 @@ def literal_in_words(literal: Literal, spellings: Mapping[str, str]) -> str:
             return f"{variable} is {'no' if negated else 'a'} {' or '.join(classes)} page"
         case Bayes(variables, predicates, _, negated):
             parts = (
-                f"{variable} {'does not read' if negated else 'reads'} like \"{spellings.get(name, name)}\""
+                f'{variable} {"does not read" if negated else "reads"} like "{spellings.get(name, name)}"'
                 for variable, name in zip(variables, predicates)
             )
             return ", ".join(parts)

@@ -102,7 +102,9 @@ def _weight_lines(weights: pa.Table) -> Iterator[str]:
     code, values = encode(weights["weight"])
     cells = [atoms(weights[name]) for name in ("owner", "place", "view", "term")]
     cells.append(strings([*map(number, values.to_pylist())]).take(code))
-    lines = pc.binary_join_element_wise("weight(", pc.binary_join_element_wise(*cells, ", "), ").", "")
+    lines = pc.binary_join_element_wise(
+        "weight(", pc.binary_join_element_wise(*cells, ", "), ").", ""
+    )
     starts = [*np.flatnonzero(run_starts(encode(weights["owner"])[0])).tolist(), len(weights)]
     for start, stop in pairwise(starts):
         yield "\n".join(lines[start:stop].to_pylist())

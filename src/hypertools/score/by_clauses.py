@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.rules.clauses import (
-    LINK_READINGS,
     Bayes,
     Clause,
     Has,
@@ -24,7 +23,12 @@ from hypertools.score.evidence import Account, Reason, as_written, witness, word
 from hypertools.store.scores import Scored
 from hypertools.store.web import Web
 
-_NEEDS = {"anchor": ["anchors"], "context": ["anchors"], "trait": [], "link_trait": ["anchors", "title"]}
+_NEEDS = {
+    "anchor": ["anchors"],
+    "context": ["anchors"],
+    "trait": [],
+    "link_trait": ["anchors", "title"],
+}
 _PREDICATE_WORDS = 6
 
 
@@ -61,7 +65,9 @@ class ClauseScorer:
             accounts = []
             for column, target in enumerate(self.model.targets):
                 found = [(c, binding(facts, c, [page])) for c in best_first(self.model, target)]
-                reasons = [clause_reason(facts, c, one, c.confidence) for c, one in found if len(one)]
+                reasons = [
+                    clause_reason(facts, c, one, c.confidence) for c, one in found if len(one)
+                ]
                 score, predicted = scored.score[page, column], scored.predicted[page, column]
                 accounts.append(Account(target, float(score), bool(predicted), reasons[:top]))
             yield accounts
@@ -105,7 +111,11 @@ def clause_reason(facts: Facts, clause: Clause, one: Tuples, amount: float) -> R
             if not literal.negated:
                 words[literal.variable] += spelled(literal.variable, literal.view, literal.term)
             everywhere = np.arange(len(web.vocabulary.stem))
-            shown = words[literal.variable][-1:] if not literal.negated else as_written(web, everywhere, literal.term)
+            shown = (
+                words[literal.variable][-1:]
+                if not literal.negated
+                else as_written(web, everywhere, literal.term)
+            )
             spellings[literal.term] = min(shown, key=len, default=literal.term)
         elif isinstance(literal, Bayes):
             for variable, name in zip(literal.variables, literal.predicates):
@@ -119,5 +129,11 @@ def clause_reason(facts: Facts, clause: Clause, one: Tuples, amount: float) -> R
         if link.link:
             anchor = web.snippets[web.links.anchor[one[link.link][0]]].as_py()
             role = f"{link.source} to {link.target}"
-            pages.append(witness(web, int(one[link.target][0]), words[link.link], role, anchor or "(no text)"))
-    return Reason(clause.line, clause_text(clause), clause_in_words(clause, spellings), amount, pages)
+            pages.append(
+                witness(
+                    web, int(one[link.target][0]), words[link.link], role, anchor or "(no text)"
+                )
+            )
+    return Reason(
+        clause.line, clause_text(clause), clause_in_words(clause, spellings), amount, pages
+    )

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from hypertools.rules.calibration import with_rest
 from hypertools.rules.counts import Sparse, content_counts, mapping
 from hypertools.rules.model import Model
 from hypertools.rules.places import place
@@ -44,7 +43,10 @@ class NeighbourScorer:
         rows, is_label = weights.filter(~is_idf), is_label[~is_idf]
         example, self.names = encode(rows["owner"])
         self.lines = numbers(rows["line"])[np.unique(example, return_index=True)[1]]
-        named = (pc.binary_join_element_wise(t["place"], t["view"], t["term"], " ") for t in (self.features, rows))
+        named = (
+            pc.binary_join_element_wise(t["place"], t["view"], t["term"], " ")
+            for t in (self.features, rows)
+        )
         column = find_strings(next(named).combine_chunks(), next(named))
         known = column >= 0
         cells = numbers(rows["weight"])[known].astype(np.float32), (column[known], example[known])
@@ -56,15 +58,23 @@ class NeighbourScorer:
 
     def _vectors(self, web: Web, pages: Ints) -> Sparse:
         counts = csr_array((len(pages), len(self.features)), dtype=np.float32)
-        section, sections = encode(pc.binary_join_element_wise(self.features["place"], self.features["view"], " "))
+        section, sections = encode(
+            pc.binary_join_element_wise(self.features["place"], self.features["view"], " ")
+        )
         for number, (where, view) in enumerate(name.split() for name in sections.to_pylist()):
 
             def known_counts(number: int = number, view: str = view) -> Sparse:
                 rows = np.flatnonzero(section == number)
-                found = find_strings(self.features["term"].take(rows).combine_chunks(), web.vocabulary.stems)
-                return content_counts(web, view) @ mapping(np.append(rows, -1)[found], len(self.features))
+                found = find_strings(
+                    self.features["term"].take(rows).combine_chunks(), web.vocabulary.stems
+                )
+                return content_counts(web, view) @ mapping(
+                    np.append(rows, -1)[found], len(self.features)
+                )
 
-            counts = counts + place(web, where).read(pages, web.remember((id(self), number), known_counts))
+            counts = counts + place(web, where).read(
+                pages, web.remember((id(self), number), known_counts)
+            )
         counts.sort_indices()
         weighting = str(self.model.settings.get("term_weighting", "l"))
         return vectors(counts, weighting, numbers(self.features["weight"]))
@@ -82,7 +92,9 @@ class NeighbourScorer:
             cosine = product if is_dense else product.toarray()
             # Whole numbers that also hold the example, so that ties fall to the first.
             key = np.rint(cosine * -(10**DECIMALS)).astype(np.int64) * count + np.arange(count)
-            key, nearest[part] = np.divmod(np.sort(np.partition(key, k - 1, axis=1)[:, :k], axis=1), count)
+            key, nearest[part] = np.divmod(
+                np.sort(np.partition(key, k - 1, axis=1)[:, :k], axis=1), count
+            )
             cosines[part] = -key / 10**DECIMALS
         return _Nearest(nearest, cosines)
 
@@ -91,7 +103,9 @@ class NeighbourScorer:
         votes = np.einsum("pk,pkc->pc", nearest.cosine, labels)
         if self.model.exclusive:
             others = (nearest.cosine * ~labels.any(2)).sum(1)
-            predicted = np.column_stack([others, votes]).argmax(1)[:, None] == 1 + np.arange(votes.shape[1])
+            predicted = np.column_stack([others, votes]).argmax(1)[:, None] == 1 + np.arange(
+                votes.shape[1]
+            )
         else:
             predicted = 2 * votes > nearest.cosine.sum(1, keepdims=True)
         rule = np.zeros(votes.shape, np.int32)
@@ -110,19 +124,41 @@ class NeighbourScorer:
         pages = np.array([page])
         nearest, own = self._nearest(web, pages), self._vectors(web, pages).toarray()[0]
         scored = self._scored(nearest)
-        everywhere = np.concatenate([words.row(page) for words in web.words.values()] or [np.zeros(0, int)])
+        everywhere = np.concatenate(
+            [words.row(page) for words in web.words.values()] or [np.zeros(0, int)]
+        )
         accounts = []
         for column, target in enumerate(self.model.targets):
             reasons = []
             for example, cosine in zip(nearest.example[0].tolist(), nearest.cosine[0].tolist()):
                 if self.labels[example, column] and cosine > 0:
                     shared = own * self.examples[:, [example]].toarray()[:, 0]
-                    best = np.argsort(-shared, kind="stable")[: min(_SHARED_WORDS, np.count_nonzero(shared))]
+                    best = np.argsort(-shared, kind="stable")[
+                        : min(_SHARED_WORDS, np.count_nonzero(shared))
+                    ]
                     stems = self.features["term"].take(best).to_pylist()
                     words = [(as_written(web, everywhere, stem) or [stem])[0] for stem in stems]
                     says = f"like a training page of this class, in the words {', '.join(words)}"
                     name = self.names[example].as_py()
-                    reasons.append(Reason(int(self.lines[example]), name, says, cosine / self.k, [witness(web, page, words)]))
+                    reasons.append(
+                        Reason(
+                            int(self.lines[example]),
+                            name,
+                            says,
+                            cosine / self.k,
+                            [witness(web, page, words)],
+                        )
+                    )
             score, rest = float(scored.score[0, column]), sum(r.amount for r in reasons[top:])
-            accounts.append(Account(target, score, bool(scored.predicted[0, column]), reasons[:top], 0.0, rest, score))
+            accounts.append(
+                Account(
+                    target,
+                    score,
+                    bool(scored.predicted[0, column]),
+                    reasons[:top],
+                    0.0,
+                    rest,
+                    score,
+                )
+            )
         return accounts

@@ -1,11 +1,10 @@
 """Scoring pages by sums of weights: the default method, and Naive Bayes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hypertools.rules.calibration import Calibration, decide, softmax
 from hypertools.rules.counts import Sparse, content_counts, per_entry, with_data
@@ -15,7 +14,17 @@ from hypertools.rules.places import place
 from hypertools.rules.wording import weight_in_words
 from hypertools.rules.writer import weight_text
 from hypertools.score.evidence import Account, Reason, Witness, as_written, witness, words_in
-from hypertools.store.arrays import Array, Floats, Ints, encode, find_strings, numbers, run_starts, slices, strings
+from hypertools.store.arrays import (
+    Array,
+    Floats,
+    Ints,
+    encode,
+    find_strings,
+    numbers,
+    run_starts,
+    slices,
+    strings,
+)
 from hypertools.store.scores import Scored, significant
 from hypertools.store.web import PAGE_VIEWS, Web
 
@@ -58,7 +67,10 @@ class WeightScorer:
             term, terms = encode(weights["term"].take(rows))
             where, places = encode(weights["place"].take(rows))
             shape = len(terms), len(places), len(model.targets)
-            value, row = np.zeros(shape, np.float64 if self.is_bayes else np.float32), np.full(shape, -1, np.int32)
+            value, row = (
+                np.zeros(shape, np.float64 if self.is_bayes else np.float32),
+                np.full(shape, -1, np.int32),
+            )
             np.add.at(value, (term, where, owner[rows]), numbers(weights["weight"])[rows])
             row[term, where, owner[rows]] = rows
             self.weights[name] = _Weights(terms, places.to_pylist(), value, row)
@@ -76,12 +88,16 @@ class WeightScorer:
             terms = terms[np.argsort(column[terms])]
             matrix = found.matrix[:, column[terms]].tocsr()
             for number, name in sorted(enumerate(weights.places), key=lambda item: item[1]):
-                yield _Block(view, name, matrix, weights.value[terms, number], weights.row[terms, number])
+                yield _Block(
+                    view, name, matrix, weights.value[terms, number], weights.row[terms, number]
+                )
 
     def _sums(self, web: Web, blocks: list[_Block]) -> Floats:
         read = {"page": np.zeros((len(web), len(self.bias)))}
         for block in blocks:
-            read[block.place] = read.get(block.place, 0) + (block.matrix @ block.value).astype(np.float64)
+            read[block.place] = read.get(block.place, 0) + (block.matrix @ block.value).astype(
+                np.float64
+            )
         sums: Floats = np.sum([place(web, name).gather(read[name]) for name in sorted(read)], 0)
         return sums
 
@@ -106,7 +122,10 @@ class WeightScorer:
         sums = self._sums(web, blocks)
         score, predicted = self._probabilities(web, sums)
         for page in pages:
-            shares = {name: place(web, name).shares(np.array([page]), len(web)) for name in {b.place for b in blocks}}
+            shares = {
+                name: place(web, name).shares(np.array([page]), len(web))
+                for name in {b.place for b in blocks}
+            }
             amounts = [(shares[b.place] @ b.matrix).toarray()[0, :, None] * b.value for b in blocks]
             amount = np.concatenate([np.zeros((0, len(self.bias))), *amounts])
             block = np.repeat(np.arange(len(blocks)), [len(a) for a in amounts])
@@ -117,16 +136,45 @@ class WeightScorer:
                 order = np.argsort(-own, kind="stable")
                 chosen = [*order[own[order] > 0][:top], *order[own[order] < 0][::-1][:top]]
                 reasons = [
-                    self._reason(web, blocks[block[n]], int(term[n]), column, float(own[n]), shares) for n in chosen
+                    self._reason(web, blocks[block[n]], int(term[n]), column, float(own[n]), shares)
+                    for n in chosen
                 ]
-                bias, total = float(self.bias[column]), float(sums[page, column] + self.bias[column])
+                bias, total = (
+                    float(self.bias[column]),
+                    float(sums[page, column] + self.bias[column]),
+                )
                 rest = float(own.sum() - own[chosen].sum())
                 decision = float(score[page, column]), bool(predicted[page, column])
                 accounts.append(Account(target, *decision, reasons, bias, rest, total))
             yield accounts
 
+    def illustrate(self, web: Web, rows: Sequence[int]) -> list[Reason]:
+        """Some of the model's weights, each with the pages to which it adds most."""
+        reasons = {}
+        for block in self._blocks(web):
+            for term, column in np.argwhere(np.isin(block.row, rows)).tolist():
+                where = place(web, block.place)
+                values = where.gather(block.matrix[:, [term]].toarray())[:, 0]
+                pages = np.argsort(-values, kind="stable")[
+                    : min(_WITNESSES, int((values > 1e-6).sum()))
+                ]
+                shares = {block.place: where.shares(np.array([values.argmax()]), len(web))}
+                reason = self._reason(
+                    web, block, term, column, float(block.value[term, column]), shares
+                )
+                reasons[block.row[term, column]] = replace(
+                    reason, pages=[witness(web, page) for page in pages.tolist()]
+                )
+        return [reasons[row] for row in rows if row in reasons]
+
     def _reason(
-        self, web: Web, block: _Block, term: int, column: int, amount: float, shares: dict[str, Sparse]
+        self,
+        web: Web,
+        block: _Block,
+        term: int,
+        column: int,
+        amount: float,
+        shares: dict[str, Sparse],
     ) -> Reason:
         [weight] = self.model.weights.slice(block.row[term, column], 1).to_pylist()
         supplied = shares[block.place].toarray()[0] * block.matrix[:, [term]].toarray()[:, 0]

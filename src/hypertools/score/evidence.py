@@ -61,7 +61,9 @@ class Scorer(Protocol):
         """For each page, an account of each class, with `top` reasons for and as many against."""
 
 
-def witness(web: Web, page: int, words: list[str] | None = None, role: str = "", anchor: str = "") -> Witness:
+def witness(
+    web: Web, page: int, words: list[str] | None = None, role: str = "", anchor: str = ""
+) -> Witness:
     return Witness(web.url[page].as_py(), web.title[page].as_py(), words or [], role, anchor)
 
 
@@ -80,10 +82,14 @@ def words_in(web: Web, view: str, row: int) -> Ints:
     return web.snippet_words.take(snippets[view]()).values
 
 
-def as_written(web: Web, words: Ints, term: str, *, shapes: bool = False, most: int = 3) -> list[str]:
+def as_written(
+    web: Web, words: Ints, term: str, *, shapes: bool = False, most: int = 3
+) -> list[str]:
     """The commonest spellings among `words` of a stem or shape, or of a pair of them."""
     vocabulary = web.vocabulary
-    code, names = (vocabulary.shape, vocabulary.shapes) if shapes else (vocabulary.stem, vocabulary.stems)
+    code, names = (
+        (vocabulary.shape, vocabulary.shapes) if shapes else (vocabulary.stem, vocabulary.stems)
+    )
     wanted = [names.index(part).as_py() for part in term.split(" ")]
     if len(words) < len(wanted):
         return []

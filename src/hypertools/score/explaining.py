@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from hypertools.errors import DataError, UsageError
 from hypertools.rules.model import Model
 from hypertools.score.by_clauses import best_first, binding, clause_reason
@@ -35,18 +33,32 @@ def _sites_of(index: Index, urls: Sequence[str]) -> Ints:
     pages = index.addresses(candidates if len(candidates) else index.shards()[0])
     found = Addresses(urls).find(numbers(pages["key"]))
     if (found < 0).any():
-        raise DataError(f"{index.name}: has no page {urls[found.argmin()]}; its pages have URLs like {pages['url'][0]}")
+        raise DataError(
+            f"{index.name}: has no page {urls[found.argmin()]}; its pages have URLs like {pages['url'][0]}"
+        )
     return numbers(pages["site"])[found]
 
 
-def _pair_accounts(scorer: PairScorer, web: Web, membership: dict[str, Floats], pair: list[int], top: int) -> list[Account]:
+def _pair_accounts(
+    scorer: PairScorer, web: Web, membership: dict[str, Floats], pair: list[int], top: int
+) -> list[Account]:
     facts, accounts = scorer.facts(web, membership), []
     for target in scorer.model.targets:
-        found = [(clause, binding(facts, clause, pair)) for clause in best_first(scorer.model, target)]
-        reasons = [clause_reason(facts, c, one, float(scorer.confidence(facts, c, one)[0])) for c, one in found if len(one)]
+        found = [
+            (clause, binding(facts, clause, pair)) for clause in best_first(scorer.model, target)
+        ]
+        reasons = [
+            clause_reason(facts, c, one, float(scorer.confidence(facts, c, one)[0]))
+            for c, one in found
+            if len(one)
+        ]
         reasons.sort(key=lambda reason: -reason.amount)
         score = reasons[0].amount if reasons else 0.0
-        accounts.append(Account(target, score, bool(reasons) and score >= scorer.threshold(target), reasons[:top]))
+        accounts.append(
+            Account(
+                target, score, bool(reasons) and score >= scorer.threshold(target), reasons[:top]
+            )
+        )
     return accounts
 
 
@@ -63,11 +75,15 @@ def explain(
     opened = Index(index, sites)
     model = open_model(model, opened)
     if isinstance(urls, str) or not urls or (model.is_relational and len(urls) != 2):
-        raise UsageError("give one or more URLs for a model of classes, and exactly two for relations")
+        raise UsageError(
+            "give one or more URLs for a model of classes, and exactly two for relations"
+        )
     site = _sites_of(opened, urls)
     if membership := membership_for(model, classes):
         if site[0] != site[1]:
-            raise DataError(f"{urls[0]} and {urls[1]} are on two sites, and a relation lies within one")
+            raise DataError(
+                f"{urls[0]} and {urls[1]} are on two sites, and a relation lies within one"
+            )
         pairs = PairScorer(model)
         web = opened.load(site[:1], {*pairs.views, "anchors"})
         pair = Addresses(urls).find(web.key).tolist()
@@ -76,8 +92,14 @@ def explain(
         scorer = scorer_for(model)
         web = opened.load(distinct(site), scorer.views)
         pages = Addresses(urls).find(web.key).tolist()
-        found = [([page], accounts) for page, accounts in zip(pages, scorer.explain(web, pages, top))]
+        found = [
+            ([page], accounts) for page, accounts in zip(pages, scorer.explain(web, pages, top))
+        ]
     return [
-        Explanation([witness(web, page) for page in pages], model.method, sorted(accounts, key=lambda a: -a.score))
+        Explanation(
+            [witness(web, page) for page in pages],
+            model.method,
+            sorted(accounts, key=lambda a: -a.score),
+        )
         for pages, accounts in found
     ]

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hypertools.choices import NAMESPACE
 from hypertools.errors import DataError, UsageError
 from hypertools.learn.counter import frequent_words
 from hypertools.learn.options import LearnOptions
@@ -19,16 +20,15 @@ from hypertools.store import files
 from hypertools.store.arrays import Array, Floats, encode, strings
 from hypertools.store.identity import typed_url
 from hypertools.store.index import Index
-from hypertools.store.labels import Labels, choose_names
+from hypertools.store.labels import Labels, LabelSource, choose_names
 from hypertools.store.membership import Membership
 from hypertools.store.scores import decisions, read_scores
 from hypertools.store.sheets import Source
 from hypertools.store.sites import ALL_SITES, Sites
-from hypertools.store.web import VIEWS, Web
+from hypertools.store.web import Web
 
 _RDF_TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
 _IRI_SAFE = "%:/?#[]@!$&'()*+,;=~"
-NAMESPACE = "urn:hypertools:"
 _PROLOG_HEADER = f"""\
 % Facts for rules files of hypertools. Pages are their URLs, and links are numbers.
 :- encoding(utf8).
@@ -58,7 +58,11 @@ def _as_text(values: Array) -> pa.Array:
 
 
 def export_prolog(
-    index: files.PathLike, output: files.PathLike, *, labels: Source | None = None, sites: Sites = ALL_SITES
+    index: files.PathLike,
+    output: files.PathLike,
+    *,
+    labels: Source | None = None,
+    sites: Sites = ALL_SITES,
 ) -> None:
     """Facts on which Prolog gives a rules file's clauses the meaning that `score` gives them.
 
@@ -75,7 +79,10 @@ def export_prolog(
         for shard in opened.shards():
             web = opened.load(shard)
             chances = membership.of(web.url, web.key) if membership else {}
-            classes = {name: chances[name.casefold()] for name in (membership.classes if membership else ())}
+            classes = {
+                name: chances[name.casefold()]
+                for name in (membership.classes if membership else ())
+            }
             yield from _prolog_facts(web, classes, first_link)
             first_link += len(web.links.source)
 
@@ -92,14 +99,21 @@ def _prolog_facts(web: Web, classes: dict[str, Floats], first_link: int) -> Iter
     yield facts("site", pages, atoms(strings(web.site_names)).take(web.site))
     for name, chance in classes.items():
         rows = np.flatnonzero(chance)
-        values = strings([f"{value:.15f}".rstrip("0").rstrip(".") for value in chance[rows].tolist()])
+        values = strings(
+            [f"{value:.15f}".rstrip("0").rstrip(".") for value in chance[rows].tolist()]
+        )
         yield facts("label", pages.take(rows), atoms(strings([name]))[0].as_py(), values)
     yield facts("link_to", pages.take(graph.start), pages.take(graph.end))
-    yield facts("link_to", link_names.take(links.link), pages.take(links.start), pages.take(links.end))
+    yield facts(
+        "link_to", link_names.take(links.link), pages.take(links.start), pages.take(links.end)
+    )
     known = Facts(web)
     for view in (*PAGE_READINGS, *LINK_READINGS):
         reading = known.reading(view)
-        row, term = per_entry(reading.counts, np.arange(reading.counts.shape[0])), reading.counts.indices
+        row, term = (
+            per_entry(reading.counts, np.arange(reading.counts.shape[0])),
+            reading.counts.indices,
+        )
         if view in LINK_READINGS:
             row, term = (column[web.links.target[row] >= 0] for column in (row, term))
         owners = link_names if view in LINK_READINGS else pages
@@ -110,7 +124,7 @@ def export_foil(
     index: files.PathLike,
     output: files.PathLike,
     *,
-    labels: Source,
+    labels: LabelSource,
     target: str,
     without: Sequence[str] = (),
     test_sites: Sequence[str] = (),
@@ -121,7 +135,9 @@ def export_foil(
     Pages are p1, p2 and so on, in the index's order. Those of `test_sites` become test cases.
     """
     opened, rows = Index(index, sites), Labels(labels)
-    views = LearnOptions(without=without).views(LearnOptions("foil", without=without).method_for(relations=False))
+    views = LearnOptions(without=without).views(
+        LearnOptions("foil", without=without).method_for(relations=False)
+    )
     web = opened.load(rows.sites_in(opened), ["text"])
     labelled = rows.match(web.url, web.key)
     [column] = choose_names(rows.classes, [target], f"{rows.name}: no page has the class {{}}")
@@ -133,7 +149,9 @@ def export_foil(
     relation = f"{_foil_name(rows.classes[column])}_page"
 
     def tuples(pages: Array, after: str = "") -> str:
-        return _lines("", [names.filter(pages) if pages.dtype == bool else names.take(pages)], "", after)
+        return _lines(
+            "", [names.filter(pages) if pages.dtype == bool else names.take(pages)], "", after
+        )
 
     def pieces() -> Iterator[str]:
         yield "#page: " + ",\n".join(names.to_pylist()) + ".\n\n"
@@ -160,14 +178,20 @@ def _foil_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda other: f"_{ord(other[0]):x}_", text)[:80]
 
 
-def export_ntriples(scores: Sequence[Source], output: files.PathLike, *, namespace: str = NAMESPACE) -> None:
+def export_ntriples(
+    scores: Sequence[Source], output: files.PathLike, *, namespace: str = NAMESPACE
+) -> None:
     """The predicted classes as `rdf:type`, and the predicted relations as properties."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|^`\\]*", namespace):
-        raise UsageError(f"--namespace {namespace}: not the start of an IRI, such as https://example.org/terms/")
+        raise UsageError(
+            f"--namespace {namespace}: not the start of an IRI, such as https://example.org/terms/"
+        )
 
     def iris(column: pa.ChunkedArray, prefix: str = "") -> pa.Array:
         code, values = encode(column.cast(pa.string()))
-        texts = (prefix + quote(v, safe="") if prefix else typed_url(v) or v for v in values.to_pylist())
+        texts = (
+            prefix + quote(v, safe="") if prefix else typed_url(v) or v for v in values.to_pylist()
+        )
         return strings([f"<{quote(text, safe=_IRI_SAFE)}>" for text in texts]).take(code)
 
     def pieces() -> Iterator[str]:
@@ -177,7 +201,11 @@ def export_ntriples(scores: Sequence[Source], output: files.PathLike, *, namespa
             if "url" in table.column_names:
                 triple = iris(table["url"]), _RDF_TYPE, iris(table["class"], namespace)
             else:
-                triple = iris(table["source"]), iris(table["relation"], namespace), iris(table["target"])
+                triple = (
+                    iris(table["source"]),
+                    iris(table["relation"], namespace),
+                    iris(table["target"]),
+                )
             yield "".join(dict.fromkeys(_lines("", triple, " ", " .").splitlines(keepends=True)))
 
     _write(output, pieces())

@@ -14,9 +14,7 @@ from hypertools.store.arrays import Floats, run_starts, strings
 from hypertools.store.scores import DECIMALS, rule_column
 from hypertools.store.web import Web
 
-# A pair is predicted from this score up. It is below one half because a rule's confidence is
-# multiplied by two probabilities, and because F1 is best at about half of the F1 reached.
-THRESHOLD = 0.35
+THRESHOLD = 0.5
 
 
 class PairScorer:
@@ -36,7 +34,11 @@ class PairScorer:
         """Where a site has one page of a class, its candidates share a probability of 1."""
         adjusted = dict(membership)
         for (kind, name), is_set in self.model.numbers.items():
-            if kind == "single" and is_set and (value := membership.get(name.casefold())) is not None:
+            if (
+                kind == "single"
+                and is_set
+                and (value := membership.get(name.casefold())) is not None
+            ):
                 best = np.maximum.reduceat(value, web.site_offsets[:-1])[web.site]
                 adjusted[name.casefold()] = (value / np.maximum(best, 1e-300)) ** 4
         return Facts(web, self.model.weights, adjusted)
@@ -44,7 +46,11 @@ class PairScorer:
     def confidence(self, facts: Facts, clause: Clause, tuples: Tuples) -> Floats:
         score = np.full(len(tuples), clause.confidence)
         for variable in clause.head:
-            tests = [x for x in clause.body if isinstance(x, IsA) and x.variable == variable and not x.negated]
+            tests = [
+                x
+                for x in clause.body
+                if isinstance(x, IsA) and x.variable == variable and not x.negated
+            ]
             chances = [facts.probability(test.classes)[tuples[variable]] for test in tests]
             score *= np.min([np.ones(len(tuples)), *chances], axis=0)
         return np.round(score, DECIMALS)

@@ -1,13 +1,13 @@
 """Applying a model to an index, one shard at a time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import pyarrow as pa
 
+from hypertools.choices import CLAUSE_METHODS
 from hypertools.errors import DataError, UsageError
-from hypertools.rules.model import CLAUSE_METHODS, Model
+from hypertools.rules.model import Model
 from hypertools.rules.reader import load_model
 from hypertools.score.by_clauses import ClauseScorer
 from hypertools.score.by_neighbours import NeighbourScorer
@@ -62,7 +62,9 @@ def membership_for(model: Model, classes: Source | None) -> Membership | None:
     return membership
 
 
-def _score_pages(index: Index, targets: Sequence[str], scorer: Scorer, best: bool, sites: Ints) -> pa.Table:
+def _score_pages(
+    index: Index, targets: Sequence[str], scorer: Scorer, best: bool, sites: Ints
+) -> pa.Table:
     web = index.load(sites, scorer.views)
     return scores_table(web, targets, scorer.score(web), best=best)
 
@@ -95,7 +97,9 @@ def score(
 ) -> pa.Table:
     """Score every page for every class or, given the pages' `classes`, find the related pairs."""
     opened = Index(index, sites)
-    return pa.concat_tables(workers.map(_prepare(model, opened, classes, best), opened.shards(), "scoring"))
+    return pa.concat_tables(
+        workers.map(_prepare(model, opened, classes, best), opened.shards(), "scoring")
+    )
 
 
 def score_to_file(
@@ -110,4 +114,6 @@ def score_to_file(
 ) -> int:
     """As `score`, but holding only a few shards at a time. Returns the number of rows written."""
     opened = Index(index, sites)
-    return write_by_shard(_prepare(model, opened, classes, best), opened.shards(), output, workers, "scoring")
+    return write_by_shard(
+        _prepare(model, opened, classes, best), opened.shards(), output, workers, "scoring"
+    )

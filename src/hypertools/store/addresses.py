@@ -28,7 +28,9 @@ class Addresses:
 
         A URL that names no page is tried again with and without the suffix that `wget -E` adds.
         """
-        exact, respelled = np.split(find_first(keys, np.concatenate([self.keys, self._respelled])), 2)
+        exact, respelled = np.split(
+            find_first(keys, np.concatenate([self.keys, self._respelled])), 2
+        )
         return np.where(exact >= 0, exact, respelled)
 
 

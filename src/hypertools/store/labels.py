@@ -4,12 +4,15 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.errors import DataError
+from hypertools.plain import harmless
+from hypertools.store import files
 from hypertools.store.addresses import Addresses, host_pattern, like, match_patterns
 from hypertools.store.arrays import (
     Array,
@@ -24,14 +27,15 @@ from hypertools.store.arrays import (
 from hypertools.store.index import Index
 from hypertools.store.sheets import Layout, Source, read_table, source_name
 from hypertools.store.sites import some_of
-from hypertools.store.writing import harmless
 
 URL_HEADERS = ("url", "urls", "uri", "page", "page url", "address", "link")
 LABELS = Layout(
     "a labels file",
     {"url": URL_HEADERS, "label": ("label", "labels", "class", "category", "type", "page type")},
 )
+LabelSource: TypeAlias = Source | Sequence[Source]
 MOST_CLASSES = 1_000
+_COLUMNS = pa.schema({"url": pa.string(), "label": pa.string()})
 _EXCLUSIVE_SHARE = 0.99
 
 log = logging.getLogger(__name__)
@@ -92,12 +96,15 @@ class Labelled:
 
 
 class Labels:
-    """The rows of a labels file that have a label."""
+    """The rows of one or more labels files that have a label."""
 
-    def __init__(self, source: Source, *, allow_empty: bool = False) -> None:
-        self.name = source_name(source)
-        table = read_table(source, LABELS)
-        table = table.filter(pc.not_equal(table["label"].cast(pa.string()).fill_null(""), ""))
+    def __init__(self, source: LabelSource, *, allow_empty: bool = False) -> None:
+        sources = source if isinstance(source, list | tuple) else [source]
+        self.name = ", ".join(map(source_name, sources))
+        table = pa.concat_tables(read_table(one, LABELS).cast(_COLUMNS) for one in sources)
+        # Files that were joined end to end repeat their header.
+        is_header = pc.is_in(pc.utf8_lower(table["url"]), strings(URL_HEADERS))
+        table = table.filter(pc.and_not(pc.not_equal(table["label"].fill_null(""), ""), is_header))
         if not len(table) and not allow_empty:
             raise DataError(f"{self.name}: has no row with a label")
         self.urls: list[str] = table["url"].to_pylist()
@@ -115,7 +122,9 @@ class Labels:
         labelled = self.match(pages["url"], numbers(pages["key"]), report=bool(index.chosen.all()))
         return distinct(numbers(pages["site"])[labelled.known])
 
-    def match(self, urls: pa.Array, keys: Array, *, required: bool = True, report: bool = False) -> Labelled:
+    def match(
+        self, urls: pa.Array, keys: Array, *, required: bool = True, report: bool = False
+    ) -> Labelled:
         """A page's own URL wins over patterns, and a more specific pattern over a broader one."""
         page = self._addresses.find(keys)
         positive = np.zeros((len(keys), len(self.classes)), bool)
@@ -164,3 +173,14 @@ def sites_on_hosts(index: Index, typed: Sequence[str]) -> Ints:
     for pattern in (host for host in named if "*" in host):
         found |= numbers(like(hosts, pattern))
     return distinct(site[found])
+
+
+def refuse_to_replace_labels(path: str) -> None:
+    """Labels are a person's work, and cannot be made again."""
+    if path == files.STANDARD or not files.file_info(path).is_file:
+        return
+    try:
+        Labels(path)
+    except DataError:
+        return
+    raise DataError(f"{path}: already holds labels, which would be lost; choose another output")

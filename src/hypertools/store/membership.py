@@ -8,15 +8,17 @@ import pyarrow as pa
 from hypertools.errors import DataError
 from hypertools.store.addresses import Addresses
 from hypertools.store.arrays import Array, Floats, encode, numbers
+from hypertools.store.index import Index
 from hypertools.store.labels import LABELS, Labelled, Labels, encode_names
 from hypertools.store.scores import SCORES, are_probabilities, decisions, read_scores
 from hypertools.store.sheets import Source, read_table, source_name
 from hypertools.store.sites import some_of
-from hypertools.store.index import Index
 
 
 def certain(labelled: Labelled) -> dict[str, Floats]:
-    return {c.casefold(): labelled.positive[:, n].astype(float) for n, c in enumerate(labelled.classes)}
+    return {
+        c.casefold(): labelled.positive[:, n].astype(float) for n, c in enumerate(labelled.classes)
+    }
 
 
 class Membership:
@@ -52,7 +54,9 @@ class Membership:
             pages = index.addresses(sites)
             if any(value.any() for value in self.of(pages["url"], numbers(pages["key"])).values()):
                 return
-        raise DataError(f"{self.name}: gives no page of {index.name} a class; use the scores of that index")
+        raise DataError(
+            f"{self.name}: gives no page of {index.name} a class; use the scores of that index"
+        )
 
     def of(self, urls: pa.Array, keys: Array) -> dict[str, Floats]:
         """By case-folded class, each page's probability."""

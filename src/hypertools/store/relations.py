@@ -63,7 +63,11 @@ class Relations:
 
     def _find(self, keys: Array, site: Ints) -> tuple[Ints, Ints, Array]:
         source, target = (addresses.find(keys) for addresses in self._addresses)
-        return source, target, (source >= 0) & (target >= 0) & (source != target) & (site[source] == site[target])
+        return (
+            source,
+            target,
+            (source >= 0) & (target >= 0) & (source != target) & (site[source] == site[target]),
+        )
 
     def keys_among(self, keys: Array) -> list[list[int]]:
         """The keys of the sources and of the targets, as spelled in `keys` where they are there."""
@@ -72,4 +76,6 @@ class Relations:
 
     def match(self, keys: Array, site: Ints) -> Pairs:
         source, target, usable = self._find(keys, site)
-        return Pairs(self.names, *np.unique(np.stack([self.relation, source, target])[:, usable], axis=1))
+        return Pairs(
+            self.names, *np.unique(np.stack([self.relation, source, target])[:, usable], axis=1)
+        )

@@ -52,7 +52,9 @@ def rule_column(rule: Array) -> pa.Array:
     return pa.array(rule, pa.int32(), mask=rule == 0)
 
 
-def scores_table(web: Web, classes: Sequence[str], scored: Scored, *, best: bool = False) -> pa.Table:
+def scores_table(
+    web: Web, classes: Sequence[str], scored: Scored, *, best: bool = False
+) -> pa.Table:
     """One row for each page and class or, with `best`, for each page's best class."""
     page, target = np.divmod(np.arange(scored.score.size), len(classes))
     if best:
@@ -105,7 +107,9 @@ def _numbers(column: pa.ChunkedArray, name: str) -> Floats:
         values = numbers(column.cast(pa.float64()))
     except pa.ArrowInvalid as error:
         found = re.search("'.*'", str(error))
-        raise DataError(f"{name}: the score {found[0][:40] if found else ''} is not a plain number") from None
+        raise DataError(
+            f"{name}: the score {found[0][:40] if found else ''} is not a plain number"
+        ) from None
     if not np.isfinite(values).all():
         raise DataError(f"{name}: a score is missing or infinite; give every row a number")
     return values
@@ -135,4 +139,6 @@ def decisions(table: pa.Table, probabilities: bool | None = None) -> Bools:
     if "predicted" in table.column_names:
         return numbers(table["predicted"])
     score = numbers(table["score"])
-    return score > (0.5 if (are_probabilities(score) if probabilities is None else probabilities) else 0)
+    return score > (
+        0.5 if (are_probabilities(score) if probabilities is None else probabilities) else 0
+    )

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from hypertools.errors import UsageError
 from hypertools.store import files
-from hypertools.store.writing import format_of, write_tables
+from hypertools.store.writing import check_table_path, write_tables
 from hypertools.workers import Workers
 
 Shard = TypeVar("Shard")
@@ -35,10 +35,14 @@ def scratch_folder(output: files.PathLike, workers: Workers) -> Iterator[str]:
 
 
 def write_by_shard(
-    compute: Callable[[Shard], pa.Table], shards: Sequence[Shard], output: files.PathLike, workers: Workers, label: str
+    compute: Callable[[Shard], pa.Table],
+    shards: Sequence[Shard],
+    output: files.PathLike,
+    workers: Workers,
+    label: str,
 ) -> int:
     """Returns the number of rows written."""
-    format_of(output)
+    check_table_path(output)
     if not workers.scheduler:
         return write_tables(workers.map(compute, shards, label), output)
     with scratch_folder(output, workers) as folder:

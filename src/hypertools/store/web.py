@@ -11,7 +11,6 @@ import pyarrow as pa
 from hypertools.store.arrays import Array, Bools, Ints, Runs, offsets_of
 from hypertools.store.graph import Graph
 
-VIEWS = ("text", "title", "headings", "url", "anchors", "links")
 PAGE_VIEWS = ("text", "title", "headings", "url")
 Value = TypeVar("Value")
 

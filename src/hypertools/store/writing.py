@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterable
 from itertools import chain
 from typing import BinaryIO
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hypertools.errors import UsageError
+from hypertools.plain import UNSAFE
 from hypertools.store import files
 from hypertools.store.arrays import encode, strings, whole
 
@@ -23,16 +23,9 @@ _FORMATS = {
     ".ndjson": "jsonl",
 }
 _NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".json", ".gz")
-# Control codes, and the marks that make a terminal reorder the text around them.
-_UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
 FORMULA = "'*[=+@-]"
 _ROWS_AT_ONCE = 1 << 16
-
-
-def harmless(text: str) -> str:
-    """Text for a terminal or one line of a file: control characters become spaces."""
-    return re.sub(_UNSAFE, " ", text)
 
 
 def format_of(path: files.PathLike) -> str:
@@ -42,13 +35,19 @@ def format_of(path: files.PathLike) -> str:
     return _FORMATS.get(ending, "tsv")
 
 
+def check_table_path(path: files.PathLike) -> None:
+    """Fail before the work, not after it."""
+    format_of(path)
+    files.check_writable(path)
+
+
 def write_tables(tables: Iterable[pa.Table], path: files.PathLike) -> int:
     """Write one or more tables of one schema as a file, and return the number of rows.
 
     The file's ending picks the format. Any other ending, and standard output, get TSV.
     """
+    check_table_path(path)
     kind = format_of(path)
-    files.check_writable(path)
     tables = iter(tables)
     first = next(tables)
     rows = 0
@@ -67,6 +66,11 @@ def write_tables(tables: Iterable[pa.Table], path: files.PathLike) -> int:
                 _write_lines(stream, table[start : start + _ROWS_AT_ONCE], kind, separator)
             rows += len(table)
     return rows
+
+
+def write_table(table: pa.Table, path: files.PathLike) -> None:
+    """Write a table as Parquet, CSV, TSV or JSON Lines, by the ending of `path`."""
+    write_tables([table], path)
 
 
 def _write_lines(stream: BinaryIO, table: pa.Table, kind: str, separator: str) -> None:
@@ -98,7 +102,7 @@ def _text_cells(column: pa.ChunkedArray, separator: str) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column.cast(pa.string()).fill_null("")
     codes, values = encode(column.fill_null(""))
-    values = pc.replace_substring_regex(values, _UNSAFE, " ")
+    values = pc.replace_substring_regex(values, UNSAFE, " ")
     values = pc.replace_substring_regex(values, f"^ *({FORMULA})", r"'\1")
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(values, '"', '""'), '"', "")
     # Spreadsheets in much of the world split a CSV file at semicolons.

@@ -1,0 +1,39 @@
+from typing import Any
+
+import click
+
+from hypertools.cli import shared
+
+
+@click.command("crossval", short_help="Score each labelled site with rules from the others.")
+@click.argument("index", type=shared.PATH)
+@shared.labels(required=True)
+@shared.relations
+@shared.classes_file
+@shared.output(shared.TABLE)
+@click.option(
+    "--leave-out",
+    metavar="N",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    help="Leave out every set of N sites.",
+)
+@click.option(
+    "--models", metavar="DIR", type=shared.PATH, help="Keep each fold's rules file in this folder."
+)
+@shared.learning
+@shared.sites
+@shared.jobs
+def command(output: str, classes_file: str | None, **values: Any) -> None:
+    """Leave each labelled site out in turn, learn from the others, and score it. This shows how the
+    rules will do on sites that they have never seen.
+
+    \b
+        hypertools crossval index --labels labels.csv | hypertools evaluate - --labels labels.csv
+    """
+    from hypertools.evaluate.crossval import crossval
+    from hypertools.store.writing import check_table_path, write_table
+
+    check_table_path(output)
+    write_table(crossval(classes=classes_file, **values), output)

@@ -1,0 +1,63 @@
+from typing import Any
+
+import click
+
+from hypertools import choices
+from hypertools.cli import shared
+
+
+@click.command("hubs", short_help="Refine scores with each site's own lists of links.")
+@click.argument("scores", type=shared.PATH)
+@click.argument("index", type=shared.PATH)
+@shared.output(shared.TABLE)
+@click.option(
+    "--algorithm",
+    type=shared.choice(choices.HUB_ALGORITHMS),
+    default="auto",
+    show_default=True,
+    help="1, 2 and 3 are the thesis's versions of First-Order Hubs.",
+)
+@click.option(
+    "--scale",
+    type=float,
+    help="How much the links count. Default: 0.45 for auto, and 0.1 for 2 and 3.",
+)
+@click.option(
+    "--model", type=shared.PATH, help="For algorithm 3: the rules file that holds the patterns."
+)
+@click.option(
+    "--patterns",
+    type=shared.choice(("best", "all")),
+    default="best",
+    show_default=True,
+    help="For algorithm 3: which of a class's patterns to use.",
+)
+@click.option(
+    "--top",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Print the N best hubs of each site and class. Scores are then written only with -o.",
+)
+@shared.sites
+@shared.workers
+def command(
+    scores: str, index: str, output: str, top: int | None, sites: Any, workers: Any, **values: Any
+) -> None:
+    """Refine any classifier's scores: a page that lists pages of one kind vouches for its other
+    targets. SCORES needs the columns url, class and score.
+
+    \b
+        hypertools score model.rules index | hypertools hubs - index -o scores.csv
+    """
+    from hypertools.hubs.refining import hubs_to_file, top_hubs
+    from hypertools.hubs.shards import HubOptions
+    from hypertools.store.scores import SCORES, read_scores
+    from hypertools.store.writing import write_table
+
+    options = HubOptions(**values)
+    # For both results the scores are read once: they may come from a pipe, or be replaced.
+    source = read_scores(scores, SCORES) if top and output != "-" else scores
+    if output != "-" or not top:
+        hubs_to_file(source, index, output, options, sites=sites, workers=workers)
+    if top:
+        write_table(top_hubs(source, index, top, options, sites=sites, workers=workers), "-")

@@ -1,0 +1,37 @@
+import logging
+from typing import Any
+
+import click
+
+from hypertools.cli import shared
+
+
+@click.command("learn", short_help="Learn rules from labelled pages.")
+@click.argument("index", type=shared.PATH)
+@shared.labels(required=True)
+@shared.relations
+@shared.output("The rules file to write.")
+@shared.learning
+@shared.sites
+def command(output: str, **values: Any) -> None:
+    """Learn rules for the classes of the labelled pages or, with --relations, for pairs of pages.
+
+    \b
+        hypertools learn index --labels labels.csv -o model.rules
+    """
+    from hypertools.learn.learning import learn
+    from hypertools.rules.writer import write_model
+    from hypertools.store.files import check_writable
+
+    check_writable(output)
+    model = learn(**values)
+    write_model(model, output)
+    sizes = {
+        "clauses": len(model.clauses),
+        "weights": len(model.weights),
+        "patterns": len(model.patterns),
+    }
+    learned = ", ".join(f"{size:,} {name}" for name, size in sizes.items() if size) or "no rules"
+    logging.getLogger(__name__).info(
+        "%s: %s for %s", model.method, learned, ", ".join(model.targets)
+    )

@@ -1,0 +1,106 @@
+"""The `hypertools` command: its subcommands, its messages and its exit status."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from hypertools import __version__
+from hypertools.errors import HypertoolsError, UsageError
+from hypertools.plain import harmless
+
+# In the order of the pipeline.
+COMMANDS = (
+    *("ingest", "preprocess", "suggest", "learn", "score", "hubs", "explain"),
+    *("crossval", "evaluate", "report", "export", "info"),
+)
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"hypertools.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:  # the reader has all that it wanted
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _say("warning: " * (record.levelno >= logging.WARNING) + record.getMessage())
+
+
+def _say(message: str) -> None:
+    click.echo(f"hypertools: {harmless(message)}", err=True)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="hypertools %(version)s")
+@click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
+def hypertools(quiet: bool) -> None:
+    """Label some pages of a few websites, then classify every page of sites never seen, from their
+    words and their links, with rules that you can read.
+
+    \b
+        hypertools ingest crawl.warc.gz -o corpus
+        hypertools preprocess corpus -o index
+        hypertools learn index --labels labels.csv -o model.rules
+        hypertools score model.rules index --best
+    """
+    logger = logging.getLogger("hypertools")
+    logger.handlers = [_Messages()]
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command, and return 0, or 1 for bad data, or 2 for a wrong call."""
+    try:
+        return int(hypertools.main(arguments, "hypertools", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return 2
+    except click.UsageError as error:
+        where = error.ctx.command_path if error.ctx else "hypertools"
+        _say(f"{' '.join(error.format_message().split())} See `{where} --help`.")
+        return 2
+    except HypertoolsError as error:
+        _say(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        _say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 1
+    except MemoryError:
+        _say("out of memory; lower --jobs, or work on fewer sites at a time with --site")
+        return 1
+    except click.Abort:
+        return _INTERRUPTED
+
+
+def run() -> NoReturn:
+    # Work is spread over processes. Threads inside them would only compete, and vary the sums.
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    # Imports and parsed pages make many objects and few cycles.
+    gc.set_threshold(100_000, 5, 5)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = main()
+    gc.freeze()  # spares the last collection, at exit
+    sys.exit(status)

@@ -1,0 +1,24 @@
+from typing import Any
+
+import click
+
+from hypertools.cli import shared
+
+
+@click.command("score", short_help="Score every page of an index with a rules file.")
+@click.argument("model", metavar="MODEL.rules", type=shared.PATH)
+@click.argument("index", type=shared.PATH)
+@shared.output(shared.TABLE)
+@click.option("--best", is_flag=True, help="One row for each page, with its best class.")
+@shared.classes_file
+@shared.sites
+@shared.workers
+def command(classes_file: str | None, **values: Any) -> None:
+    """Score every page for every class or, with a model of relations, find the related pairs.
+
+    \b
+        hypertools score model.rules index --best -o classes.csv
+    """
+    from hypertools.score.scoring import score_to_file
+
+    score_to_file(classes=classes_file, **values)

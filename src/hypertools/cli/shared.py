@@ -1,0 +1,237 @@
+"""The options that several commands share, each declared once."""
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from hypertools import choices
+from hypertools.errors import UsageError
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+PATH = click.Path(allow_dash=True, readable=False)
+_PRECIOUS = ("labels", "relations", "model", "stop_words", "classes_file")
+
+
+def choice(values: tuple[str, ...]) -> click.Choice[str]:
+    return click.Choice(values, case_sensitive=False)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def bundled(name: str, build: Callable[..., object], *options: Decorator) -> Decorator:
+    """Declare some options, and hand the command one object, `name`, built from their values."""
+
+    def apply(command: Command) -> Command:
+        @wraps(command)
+        def with_bundle(**values: Any) -> None:
+            command(**{name: build(**{key: values.pop(key) for key in keys})}, **values)
+
+        earlier = len(getattr(with_bundle, "__click_params__", []))
+        result = together(*options)(with_bundle)
+        keys = [option.name for option in vars(result)["__click_params__"][earlier:]]
+        return result
+
+    return apply
+
+
+def _sites(**values: Any) -> object:
+    from hypertools.store.sites import Sites
+
+    return Sites(**values)
+
+
+def _workers(**values: Any) -> object:
+    from hypertools.workers import Workers
+
+    return Workers(**values, progress=True)
+
+
+def _learning(**values: Any) -> object:
+    from hypertools.learn.options import LearnOptions
+
+    return LearnOptions(**values)
+
+
+def output(what: str, *, required: bool = False) -> Decorator:
+    more: dict[str, Any] = {"required": True} if required else {"default": "-"}
+    default = "" if required else " Default: standard output."
+    option = click.option("-o", "--output", type=PATH, help=f"{what}{default}", **more)
+
+    def guard(command: Command) -> Command:
+        @wraps(command)
+        def guarded(**values: Any) -> None:
+            refuse_overwriting(values["output"], values)
+            command(**values)
+
+        return guarded
+
+    return together(option, guard)
+
+
+def refuse_overwriting(path: str, values: dict[str, Any]) -> None:
+    """What a person has written or edited is never the output."""
+    for name in _PRECIOUS:
+        given = values.get(name) or ()
+        for source in [given] if isinstance(given, str) else given:
+            if os.path.isfile(path) and os.path.isfile(source) and os.path.samefile(path, source):
+                raise UsageError(f"{path}: is an input of this command; choose another output")
+
+
+def labels(*, required: bool = False) -> Decorator:
+    return click.option(
+        "--labels",
+        type=PATH,
+        multiple=True,
+        required=required,
+        callback=lambda _context, _option, paths: paths or None,
+        help="A table of url and label. A URL may hold * for any characters. Repeatable.",
+    )
+
+
+TABLE = "The file to write: .parquet, .csv, .tsv or .jsonl."
+sites = bundled(
+    "sites",
+    _sites,
+    click.option(
+        "--site", "only", metavar="NAME", multiple=True, help="Use only this site. Repeatable."
+    ),
+    click.option(
+        "--exclude-site",
+        "exclude",
+        metavar="NAME",
+        multiple=True,
+        help="Leave this site out. Repeatable.",
+    ),
+)
+_jobs = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1),
+    help="How many processes to use. Default: one for each core.",
+)
+jobs = bundled("workers", _workers, _jobs)
+workers = bundled(
+    "workers",
+    _workers,
+    _jobs,
+    click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Run on this Dask cluster, whose workers must reach the same paths.",
+    ),
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+relations = click.option(
+    "--relations", type=PATH, help="A table of relation, source and target: work on pairs of pages."
+)
+classes_file = click.option(
+    "--classes",
+    "classes_file",
+    type=PATH,
+    help="For relations: a scores or labels file that gives each page's class.",
+)
+classes = click.option(
+    "--class",
+    "classes",
+    metavar="NAME",
+    multiple=True,
+    help="Only this class or relation. Repeatable.",
+)
+without = click.option(
+    "--without",
+    type=choice(choices.VIEWS),
+    multiple=True,
+    help="Do not read this view. Repeatable.",
+)
+unlabelled = click.option(
+    "--unlabelled",
+    type=choice(choices.UNLABELLED),
+    default="ignore",
+    show_default=True,
+    help="What the unlabelled pages of a labelled site count as.",
+)
+min_positives = click.option(
+    "--min-positives",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    help="Leave a site's class out of mAP if it has fewer positives.",
+)
+learning = bundled(
+    "options",
+    _learning,
+    click.option(
+        "--method",
+        type=choice(tuple(dict.fromkeys((*choices.CLASS_METHODS, *choices.RELATION_METHODS)))),
+        help="Default: weighted, or path-mcp for relations.",
+    ),
+    classes,
+    without,
+    click.option(
+        "--with",
+        "with_views",
+        type=choice(choices.VIEWS),
+        multiple=True,
+        help="Let a method from the papers read this view too. Repeatable.",
+    ),
+    unlabelled,
+    click.option(
+        "--max-rules", type=click.IntRange(1), help="At most this many rules for each class."
+    ),
+    click.option(
+        "--patterns", is_flag=True, help="Also learn rule patterns for `hubs --algorithm 3`."
+    ),
+    click.option(
+        "--heuristic",
+        type=choice(choices.HEURISTICS),
+        help="foil, path-mcp: what picks a literal. Default: gain for foil, m-estimate for path-mcp.",
+    ),
+    click.option(
+        "--word-literals/--no-word-literals",
+        default=True,
+        help="pilfs: whether clauses may also test single words. Default: they may.",
+    ),
+    click.option(
+        "--thesis-form",
+        is_flag=True,
+        help="pilfs: without the cures of section 4.4. hybrid: the Simple Hybrid.",
+    ),
+    click.option(
+        "--epsilon",
+        type=float,
+        default=0.01,
+        show_default=True,
+        help="pilfs: words in a predicate, for each example.",
+    ),
+    click.option(
+        "--representation",
+        type=click.IntRange(1, 3),
+        default=1,
+        show_default=True,
+        help="bayes, knn: 1 the page; 2 merged with its neighbours; 3 beside them.",
+    ),
+    click.option(
+        "--features", type=click.IntRange(1), help="bayes, knn: keep only this many words."
+    ),
+    click.option(
+        "--neighbours", type=click.IntRange(1), default=5, show_default=True, help="knn: k."
+    ),
+    click.option(
+        "--weighting",
+        type=choice(choices.WEIGHTINGS),
+        default="lt",
+        show_default=True,
+        help="knn: binary, augmented or log counts, with (t) or without (n) IDF.",
+    ),
+)

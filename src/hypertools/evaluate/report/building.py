@@ -1,0 +1,111 @@
+"""Putting the report together."""
+
+import hashlib
+import json
+from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib.resources import files as package_files
+
+from hypertools.errors import DataError, UsageError
+from hypertools.evaluate.crossval import model_file
+from hypertools.evaluate.evaluation import evaluate, named_systems
+from hypertools.evaluate.report import quality, reasons
+from hypertools.evaluate.report.markup import Html, join, note, tag
+from hypertools.evaluate.report.pages import Pages
+from hypertools.rules.model import Model
+from hypertools.score.scoring import open_model
+from hypertools.store import files
+from hypertools.store.index import Index
+from hypertools.store.labels import Labels, LabelSource
+from hypertools.store.scores import SCORES, read_scores
+from hypertools.store.sheets import Source
+
+
+def report(
+    scores: Sequence[Source] | Mapping[str, Source],
+    output: files.PathLike,
+    *,
+    labels: LabelSource | None = None,
+    model: Model | files.PathLike | None = None,
+    index: files.PathLike | None = None,
+    classes: Sequence[str] = (),
+    min_positives: int = 1,
+    title: str = "Page classes",
+) -> None:
+    """Write one HTML file that needs nothing else. Its single pages are those of the first system.
+
+    `model` is a rules file, or the folder of `crossval --models`.
+    """
+    if model is not None and index is None:
+        raise UsageError("--model needs --index, the index that was scored")
+    if classes and labels is None:
+        raise UsageError("--class chooses the classes to measure, and needs --labels")
+    files.check_writable(output)
+    tables = {name: read_scores(source, SCORES) for name, source in named_systems(scores).items()}
+    name, table = next(iter(tables.items()))
+    opened = None if index is None else Index(index)
+    truth = None if labels is None else Labels(labels)
+    pages = Pages.of(table, name, truth, opened)
+    model_of_fold = _models(model, opened) if model is not None and opened else None
+
+    sections: dict[str, Html] = {}
+    if truth:
+        evaluations = evaluate(tables, truth, classes=classes, min_positives=min_positives)
+        sections["Measures"] = quality.measures(evaluations)
+        sections["Curves"] = quality.precision_and_recall(evaluations)
+        sections["Confusion"] = quality.confusion(evaluations[0])
+    sections["Sites"] = quality.make_up(pages)
+    if opened:
+        if model_of_fold:
+            sections["Rules"] = reasons.rules(model_of_fold(pages.folds[0]), opened)
+        sections["Hubs"] = reasons.hubs(table, opened)
+    if truth:
+        sections["Mistakes"] = reasons.mistakes(pages, opened, model_of_fold)
+    sections["Pages"] = Html(_asset("pages.html"))
+    summary = f"{len(pages.urls):,} pages of {len(pages.sites):,} sites, as scored in {name}."
+    files.write_text(output, _document(title, summary, sections, pages))
+
+
+def _models(model: Model | files.PathLike, index: Index) -> Callable[[str], Model]:
+    is_folder = not isinstance(model, Model) and files.is_folder(str(model))
+
+    @cache
+    def of_fold(fold: str) -> Model:
+        if is_folder and not fold:
+            raise DataError(f"{model}: is a folder of models, but the scores have no fold column")
+        found = open_model(model_file(str(model), fold) if is_folder else model, index)
+        if found.is_relational:
+            raise DataError(
+                f"{model}: is a model of relations, and a report shows classes of pages"
+            )
+        return found
+
+    return lambda fold: of_fold(fold if is_folder else "")
+
+
+def _asset(name: str) -> str:
+    return package_files(__package__).joinpath(name).read_text("utf-8")
+
+
+def _document(title: str, summary: str, sections: Mapping[str, Html], pages: Pages) -> str:
+    style, script = _asset("report.css"), _asset("report.js")
+    style_hash, script_hash = (
+        b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script)
+    )
+    # Even if some text slipped through unescaped, the browser would run and fetch nothing.
+    policy = f"default-src 'none'; img-src data:; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'"
+    data = json.dumps(pages.as_data(), separators=(",", ":")).replace("<", "\\u003c")
+    menu = tag("nav", *(tag("a", name, href=f"#{name.lower()}") for name in sections))
+    body = (
+        tag("section", tag("h2", name), content, id=name.lower())
+        for name, content in sections.items()
+    )
+    return (
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        f'{tag("title", title)}<link rel="icon" href="data:,"><style>{style}</style>\n'
+        f"{tag('header', tag('h1', title), note(summary), menu)}\n{tag('main', join(body))}\n"
+        f'<script type="application/json" id="data">{data}</script>\n<script>{script}</script></html>\n'
+    )

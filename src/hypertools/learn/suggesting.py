@@ -1,0 +1,119 @@
+"""Choosing the pages most worth labelling, and the labels most worth a second look."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.errors import DataError
+from hypertools.learn.clusters import embed, representatives
+from hypertools.learn.design import design
+from hypertools.learn.learning import Study
+from hypertools.learn.options import LearnOptions
+from hypertools.learn.training import Training
+from hypertools.rules.model import Model
+from hypertools.score.by_weights import WeightScorer
+from hypertools.store import files
+from hypertools.store.arrays import Array, Ints, numbers, strings
+from hypertools.store.index import Index
+from hypertools.store.labels import Labelled, Labels, LabelSource
+from hypertools.store.sites import ALL_SITES, Sites
+from hypertools.store.web import Web
+
+# Of a larger index, sites are drawn at random until they have this many pages.
+POOL_PAGES = 20_000
+_CANDIDATES_PER_PICK = 5
+_CHECKING_FOLDS = 4
+
+
+def _pool(index: Index, random: np.random.Generator) -> Ints:
+    """Whole shards first, so that only a few are read."""
+    shards = index.shards()
+    sites = np.concatenate([shards[n] for n in random.permutation(len(shards))])
+    pages = numbers(index.sites["pages"])[sites]
+    return np.sort(sites[np.cumsum(pages) - pages < POOL_PAGES])
+
+
+def _table(web: Web, pages: Ints, label: pa.Array, model: Model | None, score: Array) -> pa.Table:
+    columns = {
+        "url": web.url.take(pages),
+        "label": label,
+        "title": web.title.take(pages),
+        "site": strings(web.site_names).take(web.site[pages]),
+    }
+    if model:
+        columns["guess"] = strings(model.targets).take(score[pages].argmax(1))
+        columns["chance"] = pa.array(score[pages].max(1, initial=0).round(3))
+    return pa.table(columns)
+
+
+def suggest(
+    index: files.PathLike,
+    labels: LabelSource | None = None,
+    count: int = 20,
+    *,
+    without: Sequence[str] = (),
+    seed: int = 0,
+    sites: Sites = ALL_SITES,
+) -> pa.Table:
+    """Pages to label, with an empty `label` column.
+
+    With no labels they cover the kinds of page. With some, they are those that a model of the
+    labels is least sure of, and `guess` and `chance` give its opinion.
+    """
+    opened, options = Index(index, sites), LearnOptions(without=without)
+    views = options.views(options.method_for(relations=False))
+    web = opened.load(_pool(opened, np.random.default_rng(seed)))
+    rows = None if labels is None else Labels(labels, allow_empty=True)
+    known, model, score = np.zeros(len(web), bool), None, np.zeros((len(web), 0))
+    if labels is not None and rows and rows.urls:
+        known = rows.match(web.url, web.key, required=False).known
+        study = Study.open(opened, labels, None, options)
+        if len(study.targets) > 1:
+            model = study.learn()
+            score = WeightScorer(model).score(web).score
+    candidates = np.flatnonzero(~known)
+    if model:
+        top = np.sort(score[candidates], axis=1)
+        # Where labels overlap, each class is a question of its own.
+        margin = top[:, -1] - top[:, -2] if model.exclusive else np.abs(top - 0.5).min(1)
+        candidates = np.sort(
+            candidates[np.argsort(margin, kind="stable")[: _CANDIDATES_PER_PICK * count]]
+        )
+    everything = Labelled([], np.zeros((len(web), 0), bool), np.ones(len(web), bool))
+    features = design(Training(web, everything, [], views, options), min(2, len(web.site_names)))
+    pages = representatives(
+        embed(features), web.site, candidates, np.flatnonzero(known), count, seed
+    )
+    return _table(web, pages, pa.repeat("", len(pages)), model, score)
+
+
+def doubtful_labels(
+    index: files.PathLike,
+    labels: LabelSource,
+    count: int = 20,
+    *,
+    without: Sequence[str] = (),
+    sites: Sites = ALL_SITES,
+) -> pa.Table:
+    """Labelled pages that a model, learned without them, confidently gives another class."""
+    study = Study.open(Index(index, sites), labels, None, LearnOptions(without=without))
+    web, truth = study.web, study.labels
+    pages = np.flatnonzero(truth.known)
+    if (truth.positive.sum(0) >= 2).sum() < 2:
+        raise DataError(
+            f"{study.labels_name}: checking needs two classes with two or more labels each"
+        )
+    positive = truth.positive[:, study.targets]
+    dealt = pages[np.lexsort((web.key[pages], positive[pages].argmax(1)))]
+    score = np.zeros(positive.shape)
+    for fold in range(_CHECKING_FOLDS):
+        held = np.isin(np.arange(len(web)), dealt[fold::_CHECKING_FOLDS])
+        rest = Labelled(truth.classes, truth.positive & ~held[:, None], truth.known & ~held)
+        model = replace(study, labels=rest).learn()
+        score[held] = WeightScorer(model).score(web).score[held]
+    doubt = (score * ~positive).max(1) - (score * positive).max(1)
+    pages = pages[np.argsort(-doubt[pages], kind="stable")][:count]
+    pages = pages[doubt[pages] > 0]
+    return _table(web, pages, strings(model.targets).take(positive[pages].argmax(1)), model, score)
