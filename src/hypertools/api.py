@@ -1,4 +1,4 @@
-"""Every step of the pipeline as a typed call. Tables go in as files or Arrow tables, and come out as Arrow tables."""
+"""Every step as a typed call. Tables go in as files or Arrow tables, and come out as Arrow."""
 
 from hypertools.crawl.ingest import Ingested, ingest
 from hypertools.crawl.options import IngestOptions

@@ -195,7 +195,7 @@ learning = bundled(
     click.option(
         "--heuristic",
         type=choice(choices.HEURISTICS),
-        help="foil, path-mcp: what picks a literal. Default: gain for foil, m-estimate for path-mcp.",
+        help="foil, path-mcp: what picks a literal. Default: gain, or m-estimate for path-mcp.",
     ),
     click.option(
         "--word-literals/--no-word-literals",

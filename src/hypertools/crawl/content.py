@@ -31,7 +31,7 @@ def content_table(pages: Sequence[Markup]) -> pa.Table:
         for page in pages
     ]
     marked = np.frombuffer(b"".join(encoded), np.uint8)
-    at = np.flatnonzero(marked >= _LINK_START)
+    at: Ints = np.flatnonzero(marked >= _LINK_START)
     marks = marked[at]
     page_ends = np.searchsorted(at, offsets_of(np.array([len(text) for text in encoded]))[1:] - 1)
     text, at = _clean(marked, at, marks)

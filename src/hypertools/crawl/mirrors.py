@@ -36,7 +36,7 @@ class Place(NamedTuple):
 def place_files(
     paths: Sequence[str], logs: Mapping[str, str], source: str, base_url: str | None, packed: bool
 ) -> list[Place]:
-    """A place for each path. `logs` holds HTTrack's logs by path; `packed` is true of an archive."""
+    """A place for each path. `logs` has HTTrack's logs by path. An archive is `packed`."""
     if base_url:
         # An archive usually wraps the site in one folder.
         root = posixpath.commonpath([posixpath.dirname(path) for path in paths]) if packed else ""
@@ -57,7 +57,7 @@ def _host_folders(paths: Sequence[str]) -> list[str]:
     folders = [path.rpartition("/")[0] for path in paths]
     chains = {folder: _hosts_along(folder) for folder in set(folders)}
     # A folder that only wraps host folders is no host, whatever its name.
-    hosting = set()
+    hosting: set[str] = set()
     for chain in chains.values():
         hosting.update(
             host for host, inner in zip(chain, [*chain[1:], ""]) if inner.rpartition("/")[0] != host

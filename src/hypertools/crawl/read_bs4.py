@@ -2,8 +2,8 @@
 
 import warnings
 
-from bs4 import BeautifulSoup, NavigableString, PageElement, Tag
-from bs4.element import PreformattedString
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, PageElement, PreformattedString, Tag
 
 from hypertools.crawl import limits, markup
 from hypertools.crawl.markup import Markup

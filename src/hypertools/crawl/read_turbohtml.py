@@ -1,4 +1,4 @@
-"""The fast HTML reader. It edits the tree in bulk, so that Python touches only links and headings."""
+"""The fast HTML reader. It edits the tree in bulk, so that Python touches few of its nodes."""
 
 from html import escape
 from typing import cast

@@ -118,7 +118,7 @@ def batches(sized: Iterable[tuple[Item, int]], *, small_first: bool = True) -> I
 def find_sources(given: Sequence[files.PathLike], output: str) -> list[Source]:
     """The sources, each once. A folder's listing leaves out `output`, which may lie inside it."""
     names: dict[str, str] = {}
-    for name in map(os.fspath, given):
+    for name in (os.fspath(path) for path in given):
         if name != files.STANDARD and not files.exists(name):
             raise DataError(f"{name}: no such file or folder")
         is_pipe = name == files.STANDARD or (os.path.exists(name) and _is_pipe(name))

@@ -20,6 +20,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     b"\xfd7zXZ\x00": lzma.LZMADecompressor,
     **{b"BZh%d1AY" % level: bz2.BZ2Decompressor for level in range(1, 10)},
 }
+_CORRUPTION: Any = (igzip_lib.IsalError, lzma.LZMAError, OSError)
 
 
 class Damaged(Exception):
@@ -96,7 +97,7 @@ class Unpacker(io.RawIOBase):
                 raise Damaged(CUT_SHORT)
         try:
             data: bytes = self._member.decompress(fed, size)
-        except (igzip_lib.IsalError, lzma.LZMAError, OSError):
+        except _CORRUPTION:
             # Look for the next member from just inside the block that failed.
             self._member, self._waiting, self._lost = None, self._last_fed[1:], True
             raise Damaged(CORRUPT) from None

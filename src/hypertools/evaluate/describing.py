@@ -91,10 +91,11 @@ def _rules(name: str) -> dict[str, Any]:
 
 def _sheet(name: str) -> dict[str, Any]:
     batches = read_sheet(name, SCORES, PAIR_SCORES, LABELS, RELATIONS)
-    first = next(batches, None)
+    first: Any = next(batches, None)
     is_scores = first is None or "score" in first.column_names
     counts: dict[str, Counter[str]] = {}
     rows, lowest, highest = 0, np.inf, -np.inf
+    table: pa.Table
     for table in score_batches(name) if is_scores else (first, *batches):
         rows += len(table)
         target = next(c for c in ("class", "relation", "label") if c in table.column_names)

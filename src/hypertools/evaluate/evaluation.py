@@ -88,7 +88,12 @@ class Evaluation:
             classes[name] = {**_measures(pooled, _mean(aps)), "sites": sites}
         present = [measures for measures in classes.values() if measures["positives"]]
         means = {key: _mean([m[key] for m in present]) for key in ("f1", "precision", "recall")}
-        result = {"name": self.name, "map": _mean(every_ap), **means, "classes": classes}
+        result: dict[str, Any] = {
+            "name": self.name,
+            "map": _mean(every_ap),
+            **means,
+            "classes": classes,
+        }
         if self.judged.urls is not None:
             result |= {
                 "best_class": best_class_measures(self.judged),
@@ -152,7 +157,7 @@ def evaluate(
             )
         if not judged.positive.any():
             raise DataError(
-                f"{truth.name}: no page of {where} has any of the classes {', '.join(judged.classes)}"
+                f"{truth.name}: no page of {where} has the class {' or '.join(judged.classes)}"
             )
         evaluations.append(Evaluation(name, judged, min_positives))
     return evaluations

@@ -126,15 +126,15 @@ def judge_pages(
     kept = np.flatnonzero(labelled.known[page])
     positive = labelled.positive[page[kept]][:, _columns_of(classes, labels.classes)]
     row, target = np.divmod(np.arange(positive.size), len(classes))
-    score, predicted = score[kept, :-1].ravel(), predicted[kept, :-1].ravel()
+    scores, decided = score[kept, :-1].ravel(), predicted[kept, :-1].ravel()
     return Judged(
         classes,
         groups,
         group[kept][row],
         row,
         target,
-        score,
-        predicted,
+        scores,
+        decided,
         positive.ravel(),
         urls.take(page[kept]),
     )

@@ -29,7 +29,7 @@ def _by_page(judged: Judged, values: Array) -> Array:
 
 
 def _ranks(judged: Judged) -> tuple[Floats, Ints]:
-    """Scores, and each class's rank on its page. A score of 0 from rules is no prediction at all."""
+    """Scores, and each class's rank on its page. A score of 0 from rules is no prediction."""
     score = _by_page(judged, judged.score)
     if not (score[np.isfinite(score)] < 0).any():
         score = np.where(score == 0, -np.inf, score)

@@ -4,6 +4,7 @@ import io
 import os
 import warnings
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +42,7 @@ def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN
     columns = min(per_kind, columns + 1) if per_kind <= columns + 1 else columns
     rows = max(1, -(-len(panels) // columns))
     # Names are the user's text, not formulas; and the same curves give the same bytes.
-    style = {"text.parse_math": False, "svg.hashsalt": "hypertools", "svg.fonttype": "none"}
+    style: Any = {"text.parse_math": False, "svg.hashsalt": "hypertools", "svg.fonttype": "none"}
     with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
         figure = Figure(
             (3.4 * columns, 2.9 * rows + 0.3 + 0.22 * -(-len(systems) // columns)),

@@ -1,4 +1,4 @@
-"""First-Order Hubs as the thesis has it (Algorithms 8, 9 and 10), for all sites of a web at once."""
+"""First-Order Hubs as the thesis has it (Algorithms 8, 9 and 10), for many sites at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _TUPLES_PER_LINK = 10
 
 @dataclass(frozen=True)
 class Hubs:
-    """`hub_of` has a row for each tuple of hub pages, and `page` is the first page of each tuple."""
+    """`hub_of` has a row for each tuple of hub pages, and `page` is each one's first page."""
 
     hub_of: Sparse
     page: Ints

@@ -68,7 +68,8 @@ def _split(index: Index, folder: str, name: str, scores: Source) -> _Split:
     if set(paths) == {-1}:
         example = index.addresses(shards[0])["url"][0]
         raise DataError(
-            f"{name}: scores no page of {index.name}; it has URLs like {a_stray}, and the index like {example}"
+            f"{name}: scores no page of {index.name}; it has URLs like {a_stray},"
+            f" and the index like {example}"
         )
     return _Split(dict(paths), probabilities, strays, a_stray)
 

@@ -114,7 +114,8 @@ def _layers(job: ShardJob, web: Web, table: pa.Table) -> Iterator[_Layer]:
         times = np.bincount(cells[0] * len(classes) + cells[1], minlength=len(web) * len(classes))
         if times.max() > 1:
             raise DataError(
-                f"{job.name}: scores {web.url[times.argmax() // len(classes)]} twice for one class; keep one row"
+                f"{job.name}: scores {web.url[times.argmax() // len(classes)]}"
+                " twice for one class; keep one row"
             )
         # A class with no row for a page gets the site's lowest score.
         lowest = np.zeros(len(web.site_names))
@@ -129,7 +130,9 @@ def _run(job: ShardJob, web: Web, layer: _Layer) -> tuple[Floats, Floats]:
     """Refined scores, and each page's score as a hub."""
     algorithm, scale = job.options.algorithm, job.options.scale
     if algorithm == "auto":
-        return vouch(web, layer.score, layer.scored.any(1), STRENGTH if scale is None else scale)
+        return vouch(
+            web, layer.score, np.asarray(layer.scored.any(1)), STRENGTH if scale is None else scale
+        )
     guess = layer.score
     if algorithm == "1":
         guess, scale = np.zeros(guess.shape), 1
@@ -181,7 +184,7 @@ def _read(task: tuple[Ints, list[str]]) -> pa.Table:
 
 
 def refine_shard(job: ShardJob, task: tuple[Ints, list[str]]) -> pa.Table:
-    """`task` is the shard's sites and the files of its rows. With no sites, rows stay as they are."""
+    """`task` is the shard's sites and the files of its rows. With no sites, nothing changes."""
     table = _read(task)
     score, predicted = numbers(table["score"]).copy(), decisions(table, job.probabilities).copy()
     given = table.column_names

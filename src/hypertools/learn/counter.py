@@ -88,7 +88,8 @@ class Tests:
 
     @classmethod
     def of(cls, facts: Facts, columns_by_view: dict[str, Ints], rows: int) -> "Tests":
-        blocks, names = [csr_array((rows, 0), dtype=np.float32)], []
+        blocks = [csr_array((rows, 0), dtype=np.float32)]
+        names: list[Test] = []
         for view, columns in columns_by_view.items():
             reading = facts.reading(view)
             blocks.append(presence(reading.counts[:, columns]))

@@ -16,7 +16,7 @@ from hypertools.rules.counts import Sparse
 from hypertools.rules.features import WORD_VIEWS, Features, features, site_runs
 from hypertools.rules.places import Place, place
 from hypertools.rules.sizes import MEASURE_VIEWS
-from hypertools.store.arrays import Array, Bools, Ints, offsets_of, strings
+from hypertools.store.arrays import Array, Ints, offsets_of, strings
 from hypertools.store.web import Web
 
 # For each view, the places where it is read, and how much of a page's length each makes up.
@@ -96,8 +96,8 @@ class Design:
             parts.append((block.matrix.T @ wide).reshape(-1, residuals.shape[1]))
         return np.concatenate(parts)
 
-    def narrowed(self, used: Bools) -> tuple["Design", Ints]:
-        """Without the terms that no used weight reads, and the rows of the weights that are left."""
+    def narrowed(self, used: Array) -> tuple["Design", Ints]:
+        """Without the terms that no used weight reads, and the rows of the weights left."""
         blocks, rows = [], [np.zeros(0, np.int64)]
         for block, start, own in zip(self.blocks, self.offsets, np.split(used, self.offsets[1:-1])):
             width = len(block.places)
@@ -109,7 +109,7 @@ class Design:
         return Design(self.web, blocks), np.concatenate(rows)
 
     def describe(self) -> tuple[pa.Table, Array]:
-        """The place, view and term of each weight, and the scale that it is to be written with."""
+        """The place, view and term of each weight, and the scale to write it with."""
         tables = [pa.table(dict.fromkeys(("place", "view", "term"), strings([])))]
         scales = [np.zeros(0)]
         for block in self.blocks:
@@ -157,7 +157,9 @@ def _blocks(training: Training, least_sites: int) -> Iterator[Block]:
             ]
         matrix = found.matrix[:, columns]
         # Random signs estimate the squared length of each row of `place @ matrix`.
-        signs = np.random.default_rng(0).choice(np.float32([-1, 1]), (len(columns), _PROBES))
+        signs = np.random.default_rng(0).choice(
+            np.array([-1, 1], np.float32), (len(columns), _PROBES)
+        )
         probed = matrix @ signs
         places, scales = {}, []
         for name, share in shares.items():

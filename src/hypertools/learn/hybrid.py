@@ -1,4 +1,4 @@
-"""The hybrids (thesis, Algorithms 3 and 4): FOIL's clauses, with Naive Bayes for their word tests."""
+"""The hybrids (thesis, Algorithms 3 and 4): FOIL's clauses, with Naive Bayes for their words."""
 
 import numpy as np
 

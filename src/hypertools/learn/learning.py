@@ -17,7 +17,7 @@ from hypertools.store.index import Index
 from hypertools.store.labels import Labelled, Labels, LabelSource, choose_names
 from hypertools.store.relations import Relations
 from hypertools.store.sheets import Source
-from hypertools.store.sites import ALL_SITES, Sites
+from hypertools.store.sites import ALL_SITES, Sites, some_of
 from hypertools.store.web import PAGE_VIEWS, Web
 
 log = logging.getLogger(__name__)
@@ -56,14 +56,13 @@ class Study:
             )
         else:
             missing = f"{rows.name}: no page has the class {{}}"
-            present = [name for name, has in zip(rows.classes, labelled.positive.any(0)) if has]
+            present = [
+                name for name, pages in zip(rows.classes, labelled.positive.T) if pages.any()
+            ]
             chosen = choose_names(present, options.classes, missing)
             targets = [rows.classes.index(present[n]) for n in chosen]
-            for name in [] if options.classes else sorted({*rows.classes} - {*present}):
-                log.warning(
-                    "%s; it is not learned",
-                    missing.replace("{}", name).replace("no page", "no page of these sites"),
-                )
+            if not options.classes and (absent := {*rows.classes} - {*present}):
+                log.warning("%s: no page of these sites is %s", rows.name, some_of(absent))
         return cls(web, labelled, pairs, targets, method, options, index.settings, rows.name)
 
     def take_sites(self, wanted: Bools) -> "Study":
@@ -95,8 +94,8 @@ class Study:
         if positive.all(0).any() and (positive == positive[0]).all():
             raise DataError(
                 f"{self.labels_name}: every labelled training page is"
-                f" {training.names[int(positive[0].argmax())]}, so there is nothing to tell it from;"
-                " label some other pages, or use --unlabelled negative"
+                f" {training.names[int(positive[0].argmax())]}, so there is nothing to tell it"
+                " from; label some other pages, or use --unlabelled negative"
             )
         module = import_module(f"hypertools.learn.{_MODULES.get(self.method, self.method)}")
         method: Callable[[Training], Model] = module.learn

@@ -17,7 +17,7 @@ WEIGHT_DIGITS = 5
 
 
 def log_odds(occurrences: Array) -> Floats:
-    """Each word's evidence, from its counts in positive and in negative pages, with Laplace's estimate."""
+    """Each word's evidence, by Laplace's estimate, from its positive and negative counts."""
     smoothed = occurrences.astype(np.float64) + 1
     logs = np.log(smoothed / smoothed.sum(1, keepdims=True))
     return rounded(logs[0] - logs[1], WEIGHT_DIGITS)
@@ -39,7 +39,7 @@ def mutual_information(having: Array, pages: Array) -> Floats:
 
 
 def best_words(merit: Array, candidates: Array, count: int | None) -> Ints:
-    """The `count` candidates of most merit, in the order of the vocabulary. Ties go to the first."""
+    """The `count` candidates of most merit, in their own order. Ties go to the first."""
     words = np.flatnonzero(candidates)
     if count is not None and count < len(words):
         words = words[merit[words] >= np.partition(merit[words], -count)[-count]]

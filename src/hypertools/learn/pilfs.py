@@ -59,7 +59,7 @@ class _Inventor:
         looks_ahead = not self.options.thesis_form and len(variables) < self.counter.most_variables
         for variable in variables:
             weights = sample.by_row(variable, len(self.web))
-            positive, negative = weights.reshape(2, sample.groups, -1).any(1)
+            positive, negative = weights.reshape(2, sample.groups, -1).sum(1) > 0
             for name in self.kept:
                 yield self._tests(
                     variable, weights, self.inventions.by_name[name].odds, partial(str, name)
@@ -112,7 +112,7 @@ class _Inventor:
             value = (self.web.graph.reversed if incoming else self.web.graph).best_of_ends(value)
         pages = np.flatnonzero(weights.any(0))
         weights, value = weights[:, pages], value[pages]
-        thresholds = np.zeros(1)
+        thresholds: Floats = np.zeros(1)
         if not self.options.thesis_form:
             thresholds = _thresholds(value, weights[: len(weights) // 2].sum(0))
         kept = weights @ (value[:, None] > thresholds).astype(np.float32)

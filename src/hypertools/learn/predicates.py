@@ -92,7 +92,7 @@ class Inventions:
         return name
 
     def model(self, targets: Sequence[str], clauses: Sequence[Clause]) -> Model:
-        """A model with only the predicates that its clauses use, each one's strongest words first."""
+        """A model with the predicates that its clauses use, each one's strongest words first."""
         names: dict[str, str] = {}
 
         def named(literal: Literal) -> Literal:

@@ -6,7 +6,7 @@ pages. Pairs are only ever found by following paths.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def path_body(forward: Sequence[bool]) -> Body:
     """A path from A to B, whose links point forward or back."""
     pages = ["A", *"CDE"[: len(forward) - 1], "B"]
     body: list[Literal] = []
-    for step, (here, there) in enumerate(zip(pages, pages[1:])):
+    for step, (here, there) in enumerate(pairwise(pages)):
         body.append(LinkTo(*((here, there) if forward[step] else (there, here)), f"L{step + 1}"))
         if step and forward[step - 1] != forward[step]:
             body.append(Has(here, "trait", _GUARDS[forward[step]], negated=True))
@@ -82,12 +82,14 @@ class _Vocabulary:
             *["names_its_target"] * ("title" not in views),
         ]
         traits = facts.reading("link_trait").terms.to_pylist()
-        links = {"link_trait": np.flatnonzero([trait not in removed for trait in traits])}
+        links: dict[str, Ints] = {
+            "link_trait": np.flatnonzero([trait not in removed for trait in traits])
+        }
         if "anchors" in views:
             links |= {
                 view: commonest(view, web.links.target >= 0) for view in ("anchor", "context")
             }
-        pages = {"trait": np.arange(len(facts.reading("trait").terms))}
+        pages: dict[str, Ints] = {"trait": np.arange(len(facts.reading("trait").terms))}
         if "title" in views:
             pages["title"] = commonest("title", slice(None))
         return cls(

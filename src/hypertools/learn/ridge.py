@@ -122,7 +122,7 @@ def pruned(problem: Problem, weights: Array, most: int, penalty: float) -> tuple
         cost = np.square(weights) * curvature
         kept = np.zeros(weights.shape, bool)
         np.put_along_axis(kept, np.argpartition(-cost, size - 1, axis=0)[:size], True, axis=0)
-        design, rows = problem.design.narrowed(kept.any(1))
+        design, rows = problem.design.narrowed(kept.sum(1) > 0)
         problem, curvature = Problem(design, problem.targets, problem.importance), curvature[rows]
         weights = refit(problem, weights[rows], kept[rows], penalty)
     return problem, weights

@@ -15,24 +15,16 @@ from hypertools.learn.training import Training
 from hypertools.rules.model import Model
 from hypertools.score.by_weights import WeightScorer
 from hypertools.store import files
-from hypertools.store.arrays import Array, Ints, numbers, strings
+from hypertools.store.arrays import Array, Ints, strings
 from hypertools.store.index import Index
 from hypertools.store.labels import Labelled, Labels, LabelSource
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.web import Web
 
-# Of a larger index, sites are drawn at random until they have this many pages.
+# Of a larger index, shards are drawn at random until they have this many pages.
 POOL_PAGES = 20_000
 _CANDIDATES_PER_PICK = 5
 _CHECKING_FOLDS = 4
-
-
-def _pool(index: Index, random: np.random.Generator) -> Ints:
-    """Whole shards first, so that only a few are read."""
-    shards = index.shards()
-    sites = np.concatenate([shards[n] for n in random.permutation(len(shards))])
-    pages = numbers(index.sites["pages"])[sites]
-    return np.sort(sites[np.cumsum(pages) - pages < POOL_PAGES])
 
 
 def _table(web: Web, pages: Ints, label: pa.Array, model: Model | None, score: Array) -> pa.Table:
@@ -64,9 +56,13 @@ def suggest(
     """
     opened, options = Index(index, sites), LearnOptions(without=without)
     views = options.views(options.method_for(relations=False))
-    web = opened.load(_pool(opened, np.random.default_rng(seed)))
+    shards = opened.shards()
+    drawn = [shards[n] for n in np.random.default_rng(seed).permutation(len(shards))]
+    web = opened.load(opened.first_sites(POOL_PAGES, np.concatenate(drawn)))
     rows = None if labels is None else Labels(labels, allow_empty=True)
-    known, model, score = np.zeros(len(web), bool), None, np.zeros((len(web), 0))
+    known: Array = np.zeros(len(web), bool)
+    score: Array = np.zeros((len(web), 0))
+    model = None
     if labels is not None and rows and rows.urls:
         known = rows.match(web.url, web.key, required=False).known
         study = Study.open(opened, labels, None, options)

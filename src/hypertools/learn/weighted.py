@@ -89,8 +89,14 @@ def learn(training: Training) -> Model:
 
     def calibrated(scores_by_fold: list[Floats]) -> tuple[Calibration, float]:
         scores = np.sum([s * pages[:, None] for s, pages in zip(scores_by_fold, held_out)], 0)
-        arrays = (array[known] for array in (scores, targets, judged, milder))
-        return fit_calibration(*arrays, exclusive=exclusive, has_rest=has_rest)
+        return fit_calibration(
+            scores[known],
+            targets[known],
+            judged[known],
+            milder[known],
+            exclusive=exclusive,
+            has_rest=has_rest,
+        )
 
     fits = {
         penalty: calibrated([path.scores(penalty) for path in paths])
@@ -146,5 +152,6 @@ def _in_reading_order(problem: Problem, weights: Array, names: list[str]) -> pa.
         # Words say what a class is; sizes and shapes only help to find it.
         first = rows[is_word[rows] & (written[rows] > 0)][:_LEADING_RULES]
         for tables, chosen in ((leading, first), (following, rows[~np.isin(rows, first)])):
-            tables.append(weight_rows(name, *described.take(chosen).columns, written[chosen]))
+            where, view, term = described.take(chosen).columns
+            tables.append(weight_rows(name, where, view, term, written[chosen]))
     return join_weights([*leading, *following])

@@ -54,7 +54,8 @@ def decide(probabilities: Array, *, exclusive: bool) -> Bools:
     if not exclusive:
         return probabilities > 0.5
     winner = with_rest(probabilities).argmax(1)
-    return winner[:, None] == np.arange(probabilities.shape[1])
+    wins: Bools = winner[:, None] == np.arange(probabilities.shape[1])
+    return wins
 
 
 @dataclass(frozen=True)

@@ -170,11 +170,12 @@ def _count_terms(words: Runs, view: WordView, code: Ints, width: int) -> tuple[S
 def _count_pairs(words: Runs, width: int, singles: bool) -> tuple[Sparse, Ints]:
     """A word's key if it ends its row, and otherwise the key of its pair with the next."""
     small = (width + 1) ** 2 <= _AT_ONCE
-    first = words.values.astype(np.int32 if small else np.int64) * (width + 1)
+    first: Array = words.values.astype(np.int32 if small else np.int64) * (width + 1)
     paired = first.copy()
     paired[:-1] += words.values[1:] + 1
     ends = words.offsets[1:][words.lengths > 0] - 1
     paired[ends] = first[ends]
+    column: Array
     if small:
         used = np.zeros((width + 1) ** 2, bool)
         used[paired] = used[first] = True

@@ -188,7 +188,7 @@ def _check_clauses(model: Model) -> None:
         if model.is_relational != (len(clause.head) == 2):
             raise PrologError(
                 clause.line,
-                "a relation clause needs setting(learns, relations), and a class clause must not have it",
+                "setting(learns, relations) goes with relation clauses, and only with them",
             )
     for clause in (*model.clauses, *model.patterns):
         used = {

@@ -1,4 +1,4 @@
-"""What a page is like apart from its words: its sizes, its standing in its site, its URL's shape."""
+"""A page apart from its words: its sizes, its standing in its site, and its URL's shape."""
 
 import re
 from collections.abc import Mapping

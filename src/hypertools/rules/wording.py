@@ -23,7 +23,8 @@ def literal_in_words(literal: Literal, spellings: Mapping[str, str]) -> str:
         case Has(variable, "trait" | "link_trait", term, negated):
             return f"{variable} {'lacks' if negated else 'has'} the trait {term.replace('_', ' ')}"
         case Has(variable, view, term, negated):
-            return f'{variable} {"lacks" if negated else "has"} "{spellings.get(term, term)}" {_WHERE[view]}'
+            word = spellings.get(term, term)
+            return f'{variable} {"lacks" if negated else "has"} "{word}" {_WHERE[view]}'
         case LinkTo(source, target, _, True) if ANY in (source, target):
             return f"no page links to {target}" if source == ANY else f"{source} links to no page"
         case LinkTo(source, target, link, negated):
@@ -33,11 +34,9 @@ def literal_in_words(literal: Literal, spellings: Mapping[str, str]) -> str:
         case IsA(variable, classes, negated):
             return f"{variable} is {'no' if negated else 'a'} {' or '.join(classes)} page"
         case Bayes(variables, predicates, _, negated):
-            parts = (
-                f'{variable} {"does not read" if negated else "reads"} like "{spellings.get(name, name)}"'
-                for variable, name in zip(variables, predicates)
-            )
-            return ", ".join(parts)
+            verb = "does not read" if negated else "reads"
+            words = (spellings.get(name, name) for name in predicates)
+            return ", ".join(f'{page} {verb} like "{w}"' for page, w in zip(variables, words))
     return ""
 
 

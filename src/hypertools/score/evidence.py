@@ -1,6 +1,6 @@
 """The parts of an explanation, and the interface of a method that scores pages."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -53,7 +53,7 @@ class Account:
 class Scorer(Protocol):
     """A model made ready for use. `views` are those whose words it needs loaded."""
 
-    views: Collection[str]
+    views: set[str]
 
     def score(self, web: Web) -> Scored: ...
 
@@ -72,14 +72,11 @@ def words_in(web: Web, view: str, row: int) -> Ints:
     if view in web.words:
         return web.words[view].row(row)
     links = web.links
-    snippets = {
-        "anchor": lambda: links.anchor[[row]],
-        "context": lambda: links.context[[row]],
-        "anchors": lambda: links.anchor[links.target == row],
-        "contexts": lambda: links.context[links.target == row],
-        "outgoing_anchors": lambda: links.anchor[links.source == row],
-    }
-    return web.snippet_words.take(snippets[view]()).values
+    snippets = links.context if view.startswith("context") else links.anchor
+    if view in ("anchor", "context"):
+        return web.snippet_words.row(snippets[row])
+    own = (links.source if view == "outgoing_anchors" else links.target) == row
+    return web.snippet_words.take(snippets[own]).values
 
 
 def as_written(

@@ -34,7 +34,8 @@ def _sites_of(index: Index, urls: Sequence[str]) -> Ints:
     found = Addresses(urls).find(numbers(pages["key"]))
     if (found < 0).any():
         raise DataError(
-            f"{index.name}: has no page {urls[found.argmin()]}; its pages have URLs like {pages['url'][0]}"
+            f"{index.name}: has no page {urls[int(found.argmin())]};"
+            f" its pages have URLs like {pages['url'][0]}"
         )
     return numbers(pages["site"])[found]
 

@@ -168,7 +168,8 @@ def export_foil(
                 having = by_word.indices[by_word.indptr[n] : by_word.indptr[n + 1]]
                 yield f"*has_{_foil_name(stem)}(page)\n{tuples(having)}.\n"
         if (tests := labelled.known & ~trains).any():
-            yield f"\n{relation}\n{tuples(tests & positive, ': +')}{tuples(tests & ~positive, ': -')}.\n"
+            cases = tuples(tests & positive, ": +") + tuples(tests & ~positive, ": -")
+            yield f"\n{relation}\n{cases}.\n"
 
     _write(output, pieces())
 
@@ -184,7 +185,7 @@ def export_ntriples(
     """The predicted classes as `rdf:type`, and the predicted relations as properties."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|^`\\]*", namespace):
         raise UsageError(
-            f"--namespace {namespace}: not the start of an IRI, such as https://example.org/terms/"
+            f"--namespace {namespace}: not the start of an IRI, like https://a.example/"
         )
 
     def iris(column: pa.ChunkedArray, prefix: str = "") -> pa.Array:

@@ -18,7 +18,7 @@ THRESHOLD = 0.5
 
 
 class PairScorer:
-    """A pair's score is its best clause's confidence, times the probability of its pages' classes."""
+    """A pair's score is its best clause's confidence, times the chances of its pages' classes."""
 
     def __init__(self, model: Model) -> None:
         self.model = model

@@ -72,7 +72,7 @@ def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
     order = pc.sort_indices(spellings).to_numpy()
     spellings = spellings.take(order)
     as_objects = spellings.to_numpy(zero_copy_only=False)
-    matches = []
+    matches: list[Ints] = []
     for pattern in (_pattern(text).encode(errors="replace").decode() for text in patterns):
         prefix = pattern.partition("*")[0]
         start, stop = np.searchsorted(as_objects, [prefix, prefix + "\U0010ffff"])

@@ -1,4 +1,4 @@
-"""Reading and writing single files, locally or on S3. A written file appears whole or not at all."""
+"""Single files, local or on S3. A written file appears whole or not at all."""
 
 import os
 import stat

@@ -11,7 +11,7 @@ from hypertools.store.arrays import Array, Bools, Floats, Ints, distinct, find_s
 
 @dataclass(frozen=True)
 class Graph:
-    """Edges sorted by `start`, then by `end`. `link` numbers each edge, where links are told apart."""
+    """Edges sorted by `start`, then by `end`. `link` numbers them, if they are single links."""
 
     size: int
     start: Ints

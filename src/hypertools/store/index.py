@@ -54,6 +54,11 @@ class Index(Folder):
         starts = np.flatnonzero(run_starts(numbers(self.sites["shard"])[sites]))
         return np.split(sites, starts[1:]) if len(sites) else []
 
+    def first_sites(self, pages: int, among: Ints | None = None) -> Ints:
+        """As many of the sites as it takes to have that many pages, sorted."""
+        sites = np.flatnonzero(self.chosen) if among is None else among
+        return np.sort(sites[offsets_of(self._site_pages[sites])[:-1] < pages])
+
     def hosts(self) -> tuple[pa.Array, Ints]:
         """Each host of each chosen site, and that site."""
         hosts = whole(self.sites["hosts"])

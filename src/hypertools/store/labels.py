@@ -48,7 +48,7 @@ def find_name(names: Sequence[str], wanted: str) -> int | None:
 
 
 def choose_names(known: Sequence[str], wanted: Sequence[str], missing: str) -> list[int]:
-    """The places of the wanted names, or of all. `missing` words the error, with `{}` for a name."""
+    """The places of the wanted names, or of all. `missing` is the error, with `{}` for a name."""
     places = set()
     for name in wanted:
         if (place := find_name(known, name)) is None:
@@ -152,7 +152,7 @@ class Labels:
                     self.urls[missed[0]] or "an empty URL",
                 ),
             )
-        return Labelled(self.classes, positive, positive.any(1))
+        return Labelled(self.classes, positive, positive.sum(1) > 0)
 
     def _no_match(self, urls: pa.Array) -> DataError:
         return DataError(

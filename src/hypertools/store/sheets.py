@@ -199,7 +199,8 @@ def _blocks(head: bytes, stream: BinaryIO) -> Iterator[str]:
     """The text in large blocks, each ending at the end of a row."""
     while head:
         head += stream.readline(_BLOCK_BYTES)
-        quotes, rest = head.count(b'"'), []
+        quotes = head.count(b'"')
+        rest: list[bytes] = []
         while quotes % 2 and len(rest) < 1000 and (line := stream.readline(_BLOCK_BYTES)):
             quotes += line.count(b'"')
             rest.append(line)

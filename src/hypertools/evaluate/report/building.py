@@ -94,7 +94,10 @@ def _document(title: str, summary: str, sections: Mapping[str, Html], pages: Pag
         b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script)
     )
     # Even if some text slipped through unescaped, the browser would run and fetch nothing.
-    policy = f"default-src 'none'; img-src data:; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'"
+    policy = (
+        f"default-src 'none'; img-src data:; style-src 'sha256-{style_hash}';"
+        f" script-src 'sha256-{script_hash}'"
+    )
     data = json.dumps(pages.as_data(), separators=(",", ":")).replace("<", "\\u003c")
     menu = tag("nav", *(tag("a", name, href=f"#{name.lower()}") for name in sections))
     body = (
@@ -107,5 +110,6 @@ def _document(title: str, summary: str, sections: Mapping[str, Html], pages: Pag
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f'{tag("title", title)}<link rel="icon" href="data:,"><style>{style}</style>\n'
         f"{tag('header', tag('h1', title), note(summary), menu)}\n{tag('main', join(body))}\n"
-        f'<script type="application/json" id="data">{data}</script>\n<script>{script}</script></html>\n'
+        f'<script type="application/json" id="data">{data}</script>\n'
+        f"<script>{script}</script></html>\n"
     )

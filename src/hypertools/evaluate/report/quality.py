@@ -26,8 +26,8 @@ def measures(evaluations: Sequence[Evaluation]) -> Html:
     parts = [
         table(("System", "mAP", "F1", "Precision", "Recall"), summary),
         note(
-            "AP, average precision, measures the ranking within one site and class; mAP is its mean."
-            " F1, precision and recall measure the yes-or-no decisions, averaged over the classes."
+            "AP, average precision, measures the ranking within one site and class; mAP is its"
+            " mean. F1, precision and recall measure the decisions, averaged over the classes."
         ),
     ]
     for evaluation in evaluations:

@@ -18,7 +18,7 @@ from hypertools.score.by_clauses import best_first, binding, clause_reason, view
 from hypertools.score.by_weights import WeightScorer
 from hypertools.score.evidence import Reason, witness
 from hypertools.score.explaining import explain
-from hypertools.store.arrays import Ints, numbers
+from hypertools.store.arrays import numbers
 from hypertools.store.index import Index
 from hypertools.store.labels import find_name
 
@@ -29,15 +29,11 @@ _HUBS = 60
 _MISTAKES = 20
 
 
-def _example_sites(index: Index) -> Ints:
-    sites = np.flatnonzero(index.chosen)
-    pages = numbers(index.sites["pages"])[sites]
-    return sites[np.cumsum(pages) - pages < _EXAMPLE_PAGES]
-
-
 def _illustrated(model: Model, index: Index) -> Iterator[tuple[str, list[Reason]]]:
     if model.method in CLAUSE_METHODS:
-        facts = Facts(web := index.load(_example_sites(index), views_of(model)), model.weights)
+        facts = Facts(
+            web := index.load(index.first_sites(_EXAMPLE_PAGES), views_of(model)), model.weights
+        )
         for target in model.targets:
             reasons = []
             for clause in best_first(model, target)[:_RULES_PER_CLASS]:
@@ -59,7 +55,7 @@ def _illustrated(model: Model, index: Index) -> Iterator[tuple[str, list[Reason]
             for target in model.targets
             for row in np.flatnonzero(owners == target)[:_RULES_PER_CLASS]
         ]
-        found = scorer.illustrate(index.load(_example_sites(index), scorer.views), rows)
+        found = scorer.illustrate(index.load(index.first_sites(_EXAMPLE_PAGES), scorer.views), rows)
         owner_of = dict(zip(scorer.lines[rows].tolist(), owners[rows]))
         for target in model.targets:
             yield target, [reason for reason in found if owner_of[reason.line] == target]

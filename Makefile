@@ -1,0 +1,52 @@
+# make demo    every step on a small made-up example
+# make test    pytest, ruff and mypy
+# make webkb   the experiments of the thesis and of the 1998 paper
+# make bench   speed and memory, beside the peers (also: bench-quality, bench-foil6, bench-scale)
+# make docs    rewrite the command reference
+
+PYTHON ?= python3
+OUT ?= out
+BIN := .venv/bin
+HT := bin/hypertools
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: demo env test docs clean bench bench-quality bench-foil6 bench-scale
+.DEFAULT_GOAL := demo
+
+# Environments. Results do not depend on their age, so targets name them as order-only.
+ENV := .venv/installed
+BENCH_ENV := .venv/installed-bench
+TEST_ENV := .venv/installed-test
+
+env: $(ENV)
+
+$(ENV): setup.cfg
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-%: $(ENV)
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
+
+test: $(TEST_ENV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal
+
+docs: $(ENV)
+	$(BIN)/python docs/write_reference.py > docs/commands.md
+
+bench: $(BENCH_ENV)
+	$(BIN)/python benchmarks/speed.py $(OUT)/bench
+
+bench-quality bench-foil6 bench-scale: bench-%: $(BENCH_ENV)
+	$(BIN)/python benchmarks/$*.py $(OUT)/bench
+
+clean:
+	rm -rf $(OUT)/demo $(OUT)/webkb $(OUT)/bench
+
+include examples/demo.mk
+include benchmarks/webkb.mk

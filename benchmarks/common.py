@@ -1,0 +1,106 @@
+"""What the benchmarks share: the data, running a process under measurement, and tables."""
+
+import os
+import subprocess
+import sys
+import tarfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+HYPERTOOLS = [sys.executable, "-m", "hypertools", "--quiet"]
+WEBKB_CLASSES = ("student", "course", "faculty", "project")
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds of wall and CPU time, and the megabytes of the largest single process."""
+
+    wall: float
+    cpu: float
+    memory: float
+
+
+def measure(*command, stdin=None, stdout=subprocess.DEVNULL):
+    # A small launcher, since a child's peak memory starts at that of the process that forks it.
+    launcher = [sys.executable, "-S", str(ROOT / "benchmarks" / "launch.py")]
+    done = subprocess.run([*launcher, *map(str, command)], stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+    return Cost(*map(float, done.stderr.split()[-3:]))
+
+
+def hypertools(*arguments):
+    return measure(*HYPERTOOLS, *arguments)
+
+
+def peer(script, *arguments):
+    return measure(sys.executable, ROOT / "benchmarks" / "peers" / script, *arguments)
+
+
+def in_turn(*costs):
+    return Cost(sum(c.wall for c in costs), sum(c.cpu for c in costs), max(c.memory for c in costs))
+
+
+def data_file(name):
+    if not (folder := os.environ.get("HYPERTOOLS_DATA")):
+        sys.exit("set HYPERTOOLS_DATA to the folder that holds webkb-data.gtar.gz and docs7.tar.xz")
+    return Path(folder) / name
+
+
+def unpacked(name, out):
+    """The archive's one top folder, unpacked under `out`."""
+    folder = out / name.partition(".")[0].removesuffix("-data")
+    if not folder.exists():
+        with tarfile.open(data_file(name)) as archive:
+            archive.extractall(out, filter="data")
+    return folder
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A labelled corpus, ready to learn from. `options` are those that it is always measured with."""
+
+    name: str
+    corpus: Path
+    index: Path
+    labels: Path
+    classes: tuple = ()
+    without: tuple = ()
+    min_positives: int = 1
+
+    @property
+    def options(self):
+        return [*(f"--class={c}" for c in self.classes), *(f"--without={view}" for view in self.without)]
+
+
+def prepared(name, source, out, *options, labels=None, **facts):
+    corpus, index = out / f"{name}-corpus", out / f"{name}-index"
+    hypertools("ingest", source, "-o", corpus, *options)
+    hypertools("preprocess", corpus, "-o", index)
+    return Corpus(name, corpus, index, labels or corpus / "labels.csv", **facts)
+
+
+def webkb(out):
+    return prepared("WebKB", data_file("webkb-data.gtar.gz"), out, "--exclude-site=misc", classes=WEBKB_CLASSES)
+
+
+def docs7(out):
+    """Its labels were derived from its URLs, so no system may read them."""
+    folder = unpacked("docs7.tar.xz", out)
+    return prepared("docs7", folder / "mirror", out, labels=folder / "labels.csv", without=("url",), min_positives=5)
+
+
+def print_table(title, header, rows):
+    """As Markdown, ready for the docs."""
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def timed(call, *arguments, **options):
+    start = time.perf_counter()
+    call(*arguments, **options)
+    return time.perf_counter() - start

@@ -1,0 +1,99 @@
+"""A seeded, made-up crawl of any size, as one WARC file with labels and a relation.
+
+Pages have log-normal sizes around 5 kB, words drawn by Zipf's law, and about 20 links: a menu,
+links to popular pages, links to pages of their own kind, and a few to other hosts.
+
+usage: generate.py FOLDER PAGES [PAGES_PER_SITE]
+"""
+
+import sys
+from functools import cache
+from multiprocessing import Pool
+from pathlib import Path
+
+import numpy as np
+from isal import isal_zlib
+
+KINDS = ("article", "product", "person", "event", "list")
+LABELLED_SITES = 4
+_SYLLABLES = [c + v for c in "bcdfghklmnprstvw" for v in ("a", "e", "i", "o", "u", "an", "er", "is")]
+_WORDS = 200_000
+_PAGES_PER_TASK = 2_000
+_MENU = 5
+
+
+@cache
+def vocabulary():
+    """Common words are short, and some are capitalised, numbers or followed by a stop."""
+    chance = np.random.default_rng(0)
+    parts = chance.choice(_SYLLABLES, (_WORDS, 4)).tolist()
+    words = ["".join(p[: 1 + (n > 60) + (n > 2000) + (n > 40_000)]) for n, p in enumerate(parts)]
+    forms = (str.title, "{}.".format, "{},".format, lambda word: str(len(word) * ord(word[0])), *[str] * 16)
+    return np.array([forms[n % len(forms)](word) for n, word in enumerate(words)], object)
+
+
+def url(site, page):
+    return f"http://site{site}.example/" + (f"{page % 37}/page{page}.html" if page else "")
+
+
+def kind_of(page):
+    return 4 if page % 50 == 0 else page % 4
+
+
+def html(site, page, pages, chance):
+    kind = kind_of(page)
+    count = int(np.clip(chance.lognormal(6.33, 0.8), 40, 40_000))
+    ranks = (_WORDS ** chance.random(count)).astype(int) - 1
+    telling = chance.random(count) < 0.01
+    ranks[telling] = 300 + 40 * kind + chance.integers(60, size=telling.sum())
+    words = vocabulary()[ranks].tolist()
+    if kind == 4:
+        targets = page + 1 + page // 50 % 4 + 4 * np.arange(100)
+    else:
+        popular = (pages ** chance.random(chance.poisson(8))).astype(int)
+        targets = np.append(popular, page + 4 * chance.integers(1, 30, 3))
+    hrefs = [url(site, target).partition(".example")[2] for target in (targets % pages).tolist()]
+    hrefs += [f"https://elsewhere{n}.example/{words[n]}" for n in range(chance.poisson(2))]
+    for href, place in zip(hrefs, chance.integers(10, count, len(hrefs)).tolist()):
+        words.insert(place, f'<a href="{href}">{words[place % 10]} {words[9 - place % 7]}</a>')
+    menu = "".join(f'<li><a href="{url(site, n % pages)}">{vocabulary()[500 + n]}</a>' for n in range(_MENU))
+    text = "".join(f"<p>{' '.join(words[n : n + 60])}</p>\n" for n in range(10, len(words), 60))
+    title = " ".join(words[:5])
+    return f"<!doctype html><title>{title}</title><ul>{menu}</ul><h1>{title}</h1>\n{text}".encode()
+
+
+def records(task):
+    first, stop, per_site = task
+    chance, packed = np.random.default_rng(first), []
+    for number in range(first, stop):
+        site, page = divmod(number, per_site)
+        block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n"
+        block += html(site, page, per_site, chance)
+        header = (
+            f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {url(site, page)}\r\n"
+            f"WARC-Date: 2026-01-01T00:00:00Z\r\nWARC-Record-ID: <urn:page:{number}>\r\n"
+            f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"
+        )
+        packed.append(isal_zlib.compress(header.encode() + block + b"\r\n\r\n", 1, 31))
+    return b"".join(packed)
+
+
+def generate(folder, pages, per_site=500):
+    """Writes crawl.warc.gz, and labels.csv and relations.csv for the first few sites."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if (crawl := folder / "crawl.warc.gz").exists():
+        return crawl
+    labelled = [divmod(n, per_site) for n in range(min(pages, LABELLED_SITES * per_site))]
+    rows = (f"{url(site, page)},{KINDS[kind_of(page)]}\n" for site, page in labelled)
+    (folder / "labels.csv").write_text("url,label\n" + "".join(rows))
+    lists = [(site, page, page + 1 + page // 50 % 4) for site, page in labelled if kind_of(page) == 4]
+    rows = (f"lists,{url(s, page)},{url(s, (first + 4 * n) % per_site)}\n" for s, page, first in lists for n in range(100))
+    (folder / "relations.csv").write_text("relation,source,target\n" + "".join(rows))
+    tasks = [(n, min(n + _PAGES_PER_TASK, pages), per_site) for n in range(0, pages, _PAGES_PER_TASK)]
+    with Pool() as pool, open(partial := folder / "partial", "wb") as file:
+        file.writelines(pool.imap(records, tasks))
+    return partial.rename(crawl)
+
+
+if __name__ == "__main__":
+    generate(Path(sys.argv[1]), *map(int, sys.argv[2:]))
