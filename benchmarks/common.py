@@ -25,7 +25,13 @@ class Cost:
 def measure(*command, stdin=None, stdout=subprocess.DEVNULL):
     # A small launcher, since a child's peak memory starts at that of the process that forks it.
     launcher = [sys.executable, "-S", str(ROOT / "benchmarks" / "launch.py")]
-    done = subprocess.run([*launcher, *map(str, command)], stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, text=True)
+    done = subprocess.run(
+        [*launcher, *map(str, command)],
+        stdin=stdin,
+        stdout=stdout,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
     if done.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return Cost(*map(float, done.stderr.split()[-3:]))
@@ -60,7 +66,7 @@ def unpacked(name, out):
 
 @dataclass(frozen=True)
 class Corpus:
-    """A labelled corpus, ready to learn from. `options` are those that it is always measured with."""
+    """A labelled corpus, ready to learn from. It is always measured with `options`."""
 
     name: str
     corpus: Path
@@ -72,7 +78,10 @@ class Corpus:
 
     @property
     def options(self):
-        return [*(f"--class={c}" for c in self.classes), *(f"--without={view}" for view in self.without)]
+        return [
+            *(f"--class={c}" for c in self.classes),
+            *(f"--without={view}" for view in self.without),
+        ]
 
 
 def prepared(name, source, out, *options, labels=None, **facts):
@@ -83,13 +92,22 @@ def prepared(name, source, out, *options, labels=None, **facts):
 
 
 def webkb(out):
-    return prepared("WebKB", data_file("webkb-data.gtar.gz"), out, "--exclude-site=misc", classes=WEBKB_CLASSES)
+    return prepared(
+        "WebKB", data_file("webkb-data.gtar.gz"), out, "--exclude-site=misc", classes=WEBKB_CLASSES
+    )
 
 
 def docs7(out):
     """Its labels were derived from its URLs, so no system may read them."""
     folder = unpacked("docs7.tar.xz", out)
-    return prepared("docs7", folder / "mirror", out, labels=folder / "labels.csv", without=("url",), min_positives=5)
+    return prepared(
+        "docs7",
+        folder / "mirror",
+        out,
+        labels=folder / "labels.csv",
+        without=("url",),
+        min_positives=5,
+    )
 
 
 def print_table(title, header, rows):

@@ -16,7 +16,9 @@ from isal import isal_zlib
 
 KINDS = ("article", "product", "person", "event", "list")
 LABELLED_SITES = 4
-_SYLLABLES = [c + v for c in "bcdfghklmnprstvw" for v in ("a", "e", "i", "o", "u", "an", "er", "is")]
+_SYLLABLES = [
+    c + v for c in "bcdfghklmnprstvw" for v in ("a", "e", "i", "o", "u", "an", "er", "is")
+]
 _WORDS = 200_000
 _PAGES_PER_TASK = 2_000
 _MENU = 5
@@ -28,7 +30,13 @@ def vocabulary():
     chance = np.random.default_rng(0)
     parts = chance.choice(_SYLLABLES, (_WORDS, 4)).tolist()
     words = ["".join(p[: 1 + (n > 60) + (n > 2000) + (n > 40_000)]) for n, p in enumerate(parts)]
-    forms = (str.title, "{}.".format, "{},".format, lambda word: str(len(word) * ord(word[0])), *[str] * 16)
+    forms = (
+        str.title,
+        "{}.".format,
+        "{},".format,
+        lambda word: str(len(word) * ord(word[0])),
+        *[str] * 16,
+    )
     return np.array([forms[n % len(forms)](word) for n, word in enumerate(words)], object)
 
 
@@ -56,7 +64,9 @@ def html(site, page, pages, chance):
     hrefs += [f"https://elsewhere{n}.example/{words[n]}" for n in range(chance.poisson(2))]
     for href, place in zip(hrefs, chance.integers(10, count, len(hrefs)).tolist()):
         words.insert(place, f'<a href="{href}">{words[place % 10]} {words[9 - place % 7]}</a>')
-    menu = "".join(f'<li><a href="{url(site, n % pages)}">{vocabulary()[500 + n]}</a>' for n in range(_MENU))
+    menu = "".join(
+        f'<li><a href="{url(site, n % pages)}">{vocabulary()[500 + n]}</a>' for n in range(_MENU)
+    )
     text = "".join(f"<p>{' '.join(words[n : n + 60])}</p>\n" for n in range(10, len(words), 60))
     title = " ".join(words[:5])
     return f"<!doctype html><title>{title}</title><ul>{menu}</ul><h1>{title}</h1>\n{text}".encode()
@@ -72,7 +82,8 @@ def records(task):
         header = (
             f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {url(site, page)}\r\n"
             f"WARC-Date: 2026-01-01T00:00:00Z\r\nWARC-Record-ID: <urn:page:{number}>\r\n"
-            f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"
+            f"Content-Type: application/http; msgtype=response\r\n"
+            f"Content-Length: {len(block)}\r\n\r\n"
         )
         packed.append(isal_zlib.compress(header.encode() + block + b"\r\n\r\n", 1, 31))
     return b"".join(packed)
@@ -86,10 +97,18 @@ def generate(folder, pages, per_site=500):
     labelled = [divmod(n, per_site) for n in range(min(pages, LABELLED_SITES * per_site))]
     rows = (f"{url(site, page)},{KINDS[kind_of(page)]}\n" for site, page in labelled)
     (folder / "labels.csv").write_text("url,label\n" + "".join(rows))
-    lists = [(site, page, page + 1 + page // 50 % 4) for site, page in labelled if kind_of(page) == 4]
-    rows = (f"lists,{url(s, page)},{url(s, (first + 4 * n) % per_site)}\n" for s, page, first in lists for n in range(100))
+    lists = [
+        (site, page, page + 1 + page // 50 % 4) for site, page in labelled if kind_of(page) == 4
+    ]
+    rows = (
+        f"lists,{url(s, page)},{url(s, (first + 4 * n) % per_site)}\n"
+        for s, page, first in lists
+        for n in range(100)
+    )
     (folder / "relations.csv").write_text("relation,source,target\n" + "".join(rows))
-    tasks = [(n, min(n + _PAGES_PER_TASK, pages), per_site) for n in range(0, pages, _PAGES_PER_TASK)]
+    tasks = [
+        (n, min(n + _PAGES_PER_TASK, pages), per_site) for n in range(0, pages, _PAGES_PER_TASK)
+    ]
     with Pool() as pool, open(partial := folder / "partial", "wb") as file:
         file.writelines(pool.imap(records, tasks))
     return partial.rename(crawl)

@@ -1,4 +1,4 @@
-"""Runs a command, then prints its wall seconds, CPU seconds and peak megabytes on standard error."""
+"""Runs a command, then prints its wall and CPU seconds and peak megabytes on standard error."""
 
 import os
 import sys

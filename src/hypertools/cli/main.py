@@ -95,11 +95,10 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def run() -> NoReturn:
-    # Work is spread over processes. Threads inside them would only compete, and vary the sums.
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
-    # Imports and parsed pages make many objects and few cycles.
-    gc.set_threshold(100_000, 5, 5)
+    if len(sys.argv) > 2 and not {"-h", "--help"} & {*sys.argv}:
+        from hypertools.cli.tuning import tune_process
+
+        tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = main()
     gc.freeze()  # spares the last collection, at exit

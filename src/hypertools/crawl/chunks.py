@@ -69,7 +69,7 @@ def write_chunk(
     skipped: list[Record] = []
     left_out = set()
     # Pages of one site lie together, since the last pass reads them site by site.
-    for record in sorted(batch, key=lambda record: (record.site, record.url)):
+    for record in sorted(batch, key=lambda record: (record.site, record.url, record.path)):
         if record.kind in (Kind.SKIPPED, Kind.DAMAGE):
             skipped.append(record)
             continue

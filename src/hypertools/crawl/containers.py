@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, Self, cast
 
 from hypertools.crawl import datasets, limits, members, records, unpack
 from hypertools.crawl.datasets import Columns
@@ -17,6 +17,10 @@ from hypertools.crawl.records import Kind, Record
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{")
+# Name, size and checksum of a regular file whose name has no prefix.
+_PLAIN_TAR_HEADER = re.compile(
+    rb"(.{100}).{24}([0-7]{11})[\0 ].{12}([0-7]{6})[\0 ]{2}0.{188}\0.{166}", re.S
+)
 _MOST_NESTED_ARCHIVES = 3
 _OUTSIDE = "its name leads outside the archive"
 
@@ -81,7 +85,7 @@ def _inside(path: str) -> str | None:
 def _read_entry(
     stream: BinaryIO, size: int, path: str, name: str, columns: Columns, depth: int
 ) -> Iterator[Record]:
-    if members.CONTAINER.search(path):
+    if members.is_container(path):
         return read_container(stream, f"{name}/{path}", columns, depth + 1)
     found = members.read_member(stream, size, path, f"{name}/{path}")
     return (
@@ -138,10 +142,28 @@ class _TarEntry:
         return data if len(data) == wanted else data + self.read1(1)
 
 
+class _Header(tarfile.TarInfo):
+    """Reads just the name and size of a plain file. The full parse costs as much as a page."""
+
+    @classmethod
+    def frombuf(cls, buf: Any, encoding: str, errors: str) -> Self:
+        fields = _PLAIN_TAR_HEADER.fullmatch(buf)
+        if not fields or int(fields[3], 8) != _checksum(buf[:148]) + _checksum(buf[156:]) + 8 * 32:
+            return super().frombuf(buf, encoding, errors)
+        header = cls(fields[1].partition(b"\0")[0].decode(encoding, errors))
+        header.size = int(fields[2], 8)
+        return header
+
+
+def _checksum(data: bytes) -> int:
+    """The sum of the bytes, if that is below 65,521, as a header's nearly always is."""
+    return zlib.adler32(data, 0) & 0xFFFF
+
+
 def _read_tar(stream: BinaryIO, name: str, columns: Columns, depth: int) -> Iterator[Record]:
     forward = _Forward(stream)
     try:
-        archive = tarfile.TarFile(fileobj=cast(BinaryIO, forward))
+        archive = tarfile.TarFile(fileobj=cast(BinaryIO, forward), tarinfo=_Header)
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # it would list them all
             path = _inside(entry.name)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from hypertools.crawl import markup
 from hypertools.crawl.markup import Markup
-from hypertools.store.arrays import Array, Ints, numbers, offsets_of, ranges, strings
+from hypertools.store.arrays import Array, Ints, numbers, offsets_of, strings
 
 ANCHOR_BYTES = 400
 CONTEXT_BYTES = 100  # on each side of the anchor
@@ -124,7 +124,8 @@ def _as_strings(data: Array, offsets: Ints) -> pa.Array:
 
 def _cut(text: Array, starts: Ints, stops: Ints) -> pa.Array:
     lengths = stops - starts
-    return _trim(_as_strings(text[ranges(starts, lengths)], offsets_of(lengths)))
+    spans = pa.LargeListViewArray.from_arrays(starts, lengths, text)
+    return _trim(_as_strings(numbers(spans.flatten()), offsets_of(lengths)))
 
 
 def _trim(texts: pa.Array) -> pa.Array:

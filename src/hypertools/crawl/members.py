@@ -7,8 +7,7 @@ from typing import BinaryIO
 from hypertools.crawl import limits, records
 from hypertools.crawl.records import Kind, Record
 
-# Crawls in their own right, which are opened wherever they lie.
-CONTAINER = re.compile(
+_CONTAINER = re.compile(
     r"\.(w?arc|jsonl|jl|ndjson)(\.gz|\.xz|\.bz2)?(\.open)?$|\.(parquet|wacz)$", re.IGNORECASE
 )
 HTTRACK_LOG = "hts-cache/new.txt"
@@ -16,11 +15,18 @@ _LOG_BYTES = 1 << 29
 _TYPES = {"html": "text/html", "htm": "text/html", "shtml": "text/html", "xhtml": records.XHTML}
 _NEVER_PAGES = re.compile(r"(^|/)(\.git|\.svn|__MACOSX)/|(^|/)\._[^/]*$|\.(orig|svg|md|js|css)$")
 # Unpacking on Windows turns the colon into an underscore.
-_WEBKB_PATH = re.compile(r"([^/]+)/([^/]+)/([a-z]+)[:_](\^\^[^/]*)$")
+_WEBKB_PATH = re.compile(r"([^/]+)/([^/]+)/([a-z]+)[:_](\^\^[^/]*)")
 _WEBKB_HEADER = re.compile(
     rb"(?:HTTP/\d[^\n]*+\n)?[A-Za-z][\w -]*+:[^\n]*+\n(?:[^<\r\n][^\n]*+\n)*+"
 )
+# The crawler numbered every link with these, over and over.
+_WEBKB_MARKS = re.compile(rb"<!WA[<!WA>0-9]*[0-9]>")
 _CONTENT_TYPE = re.compile(rb"^content-type:(.*)$", re.IGNORECASE | re.MULTILINE)
+
+
+def is_container(path: str) -> bool:
+    """Crawls in their own right are opened wherever they lie."""
+    return not path.endswith(".html") and _CONTAINER.search(path[-20:]) is not None
 
 
 def printable(name: str) -> str:
@@ -36,7 +42,9 @@ def read_member(stream: BinaryIO, size: int, path: str, origin: str) -> Iterator
         if f"/{path}".endswith(f"/{HTTRACK_LOG}"):
             log = stream.read(min(size, _LOG_BYTES)).decode(errors="replace")
             yield Record(origin, Kind.HTTRACK_LOG, log, path=path)
-        elif "^^" in path and (webkb := _WEBKB_PATH.search(origin)):
+        elif "^^" in path and (
+            webkb := _WEBKB_PATH.fullmatch("/".join(origin.rsplit("/", 3)[-3:]))
+        ):
             yield _webkb_page(_read_all(stream, size), webkb, origin)
         else:
             if _NEVER_PAGES.search(path):
@@ -64,7 +72,7 @@ def _webkb_page(data: bytes, path: re.Match[str], origin: str) -> Record:
         origin,
         Kind.PAGE,
         url=f"{scheme}:{rest.replace('^', '/')}",
-        body=data[len(header) :],
+        body=_WEBKB_MARKS.sub(b"", data[len(header) :]),
         content_type=stated[1].decode("latin-1").strip() if stated else "",
         site=site,
         label=label,

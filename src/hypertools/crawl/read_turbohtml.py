@@ -12,10 +12,11 @@ from hypertools.crawl.markup import Markup
 _HIDDEN = ",".join(markup.HIDDEN)
 _INLINE = ",".join((*markup.INLINE, *markup.SPACES))
 _LINKS = 'a[href]:not([href^="#"]),area[href]:not([href^="#"]),frame[src],iframe[src]'
-_OF_INTEREST = ("title", "base", "meta", *markup.HEADINGS, *markup.SPACES)
+_NAMELESS = "a img[alt],area,frame,iframe"
+_OF_INTEREST = ("base", "meta", *markup.HEADINGS, *markup.SPACES)
 # The parser stops nesting at 512 levels, and deeper links then lose their text.
-_FAIRLY_DEEP = turbohtml.XPath("/*" * 32)
-_TOO_DEEP = turbohtml.XPath("/*" * 500)
+# Each test is asked only if the cheaper one before it holds.
+_DEPTHS = [turbohtml.XPath("/*" * levels) for levels in (32, 500)]
 _RAW_TEXT = ("script", "style", "noframes", "noembed", "iframe")
 _KEPT_WHEN_FLAT = (
     *("base", "meta", "textarea", *markup.LINK_ATTRIBUTE),
@@ -33,14 +34,14 @@ def _parse(html: str) -> Document:
 
 def read(html: str) -> Markup:
     document = _parse(html)
-    if _FAIRLY_DEEP(document) and _TOO_DEEP(document):
+    if all(reaches(document) for reaches in _DEPTHS):
         document = _parse(_flatten(html))
     title = next((e.text for e in document.iter_elements("title") if not e.closest("svg")), "")
     document.remove(_HIDDEN)
     links = document.select(_LINKS)
     if len(links) > limits.LINKS_PER_PAGE:
         raise limits.Refused(limits.TOO_MANY_LINKS)
-    hrefs, names = _mark_links(links)
+    hrefs, names = _mark_links(document, links)
     base, refresh = None, ""
     for element in list(document.iter_elements(_OF_INTEREST)):
         tag = element.tag
@@ -61,22 +62,21 @@ def read(html: str) -> Markup:
     return Markup(title, markup.EDGE.join(document.strings), hrefs, names, base or "", refresh)
 
 
-def _mark_links(links: list[Element]) -> tuple[list[str], dict[int, str]]:
-    hrefs, names = [], {}
-    for number, link in enumerate(links):
-        tag = link.tag
-        hrefs.append(link.attr(markup.LINK_ATTRIBUTE[tag]) or "")
-        text = link.text
-        if tag != "a":
-            names[number] = link.attr(markup.NAMING[tag]) or ""
-            link.text = markup.LINK_START + markup.LINK_END
-        elif len(link) == 1 and type(link[0]) is Text:
-            link.text = markup.LINK_START + text + markup.LINK_END
-        else:
-            if not text.strip() and (image := link.select_one("img[alt]")):
-                names[number] = image.attr("alt") or ""
-            link.insert(0, Text(markup.LINK_START))
-            link.append(Text(markup.LINK_END))
+def _mark_links(document: Document, links: list[Element]) -> tuple[list[str], dict[int, str]]:
+    hrefs = [link.attr("href") or "" for link in links]
+    names = {}
+    if nameless := document.select(_NAMELESS):
+        number_of = {link: number for number, link in enumerate(links)}
+        for element in reversed(nameless):
+            link = element.closest("a") if (tag := element.tag) == "img" else element
+            if link is not None and link in number_of:
+                names[number_of[link]] = element.attr(markup.NAMING.get(tag, "alt")) or ""
+                if tag != "img":
+                    hrefs[number_of[link]] = link.attr(markup.LINK_ATTRIBUTE[tag]) or ""
+                    link.clear()
+    for link in links:
+        link.insert(0, Text(markup.LINK_START))
+        link.append(Text(markup.LINK_END))
     return hrefs, names
 
 

@@ -211,7 +211,7 @@ def divide(number: int, source: Source, *, cut: bool) -> Iterator[Piece]:
         return
     loose = []
     for file in source.listing:
-        if members.CONTAINER.search(file.path) and not file.refusal:
+        if members.is_container(file.path) and not file.refusal:
             name = posixpath.join(source.name, members.printable(file.path))
             yield from _divide_file(number, name, f"{source.path}/{file.path}", cut)
         else:

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hypertools.choices import CURVES
 from hypertools.errors import UsageError
 from hypertools.evaluate.evaluation import Evaluation, found_curve
 from hypertools.evaluate.measures import Curve
 from hypertools.evaluate.multiclass import r_cut, s_cut
+from hypertools.store.arrays import Array, numbers
 
+_DRAWN_POINTS = 400
 ALL_CLASSES = "all classes"
 _RECALLS = np.linspace(0.01, 1, 100).round(2)
 _COLUMNS = pa.schema(
@@ -63,3 +66,13 @@ def curves(evaluations: Sequence[Evaluation], kinds: Sequence[str] = CURVES[:2])
                 columns = [*names, threshold, curve.recall.round(6), curve.precision.round(6)]
                 tables.append(pa.table(columns, schema=_COLUMNS))
     return pa.concat_tables(tables)
+
+
+def line_of(table: pa.Table, kind: str, name: str, system: str) -> tuple[Array, Array]:
+    """The recall and precision of one curve, thinned to what a picture can show."""
+    for column, value in (("curve", kind), ("class", name), ("system", system)):
+        table = table.filter(pc.equal(table[column], value))
+    recall, precision = numbers(table["recall"]), numbers(table["precision"])
+    steps = np.searchsorted(recall, np.linspace(0, 1, _DRAWN_POINTS))
+    shown = np.unique(np.minimum(steps, len(recall) - 1))[: len(recall)]
+    return recall[shown], precision[shown]

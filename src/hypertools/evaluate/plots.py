@@ -6,20 +6,17 @@ import warnings
 from itertools import cycle
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hypertools.errors import UsageError
+from hypertools.evaluate.curves import line_of
 from hypertools.store import files
-from hypertools.store.arrays import numbers
 
 # Colours that stay apart for colour-blind readers; the dashes tell them apart in print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _DASHES = ("-", "--", "-.", ":")
 _PANELS_IN_A_ROW = 4
 _MOST_PANELS = 48
-_POINTS = 400
 _TITLES = {"micro": "sites pooled", "macro": "mean of sites", "s-cut": "S-cut", "r-cut": "R-cut"}
 
 
@@ -54,19 +51,11 @@ def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN
             axes.set_title(f"{name}: {_TITLES[curve]}", fontsize=10)
             axes.set(xlabel="recall", ylabel="precision" if number % columns == 0 else None)
             axes.grid(color="#e4e4e4")
-            panel = curves.filter(
-                pc.and_(pc.equal(curves["curve"], curve), pc.equal(curves["class"], name))
-            )
             for system, colour, dash in zip(systems, cycle(_COLOURS), cycle(_DASHES)):
-                points = panel.filter(pc.equal(panel["system"], system))
-                recall, precision = numbers(points["recall"]), numbers(points["precision"])
-                shown = np.unique(
-                    np.append(np.searchsorted(recall, np.linspace(0, 1, _POINTS)), len(recall) - 1)
-                )
-                shown = shown[(shown >= 0) & (shown < len(recall))]
-                marker = "o" if len(shown) < 12 else ""
+                recall, precision = line_of(curves, curve, name, system)
+                marker = "o" if len(recall) < 12 else ""
                 [lines[system]] = axes.plot(
-                    recall[shown], precision[shown], dash, color=colour, marker=marker, markersize=3
+                    recall, precision, dash, color=colour, marker=marker, markersize=3
                 )
         figure.legend(
             lines.values(),

@@ -6,6 +6,7 @@ is nearly dense; applying the two factors in turn costs only the words plus the 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -58,6 +59,10 @@ class Block:
     places: dict[str, Place]
     scales: Array
 
+    @cached_property
+    def transposed(self) -> Sparse:
+        return self.matrix.T
+
 
 @dataclass(frozen=True)
 class Design:
@@ -66,7 +71,7 @@ class Design:
     web: Web
     blocks: list[Block]
 
-    @property
+    @cached_property
     def offsets(self) -> Ints:
         return offsets_of(np.array([len(b.terms) * len(b.places) for b in self.blocks], np.int64))
 
@@ -93,7 +98,7 @@ class Design:
             wide = np.hstack(
                 [spread[name] * scale for name, scale in zip(block.places, block.scales)]
             )
-            parts.append((block.matrix.T @ wide).reshape(-1, residuals.shape[1]))
+            parts.append((block.transposed @ wide).reshape(-1, residuals.shape[1]))
         return np.concatenate(parts)
 
     def narrowed(self, used: Array) -> tuple["Design", Ints]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from hypertools.learn.covering import make_clause
 from hypertools.learn.foil import PageTask, foil_clauses
-from hypertools.learn.predicates import Collection, Inventions
+from hypertools.learn.predicates import PREDICTS_FROM, Collection, Inventions, held_out_folds
 from hypertools.learn.training import Training
 from hypertools.rules.clauses import Bayes, Body, Clause, Has, joins, page_variables, variables_of
 from hypertools.rules.facts import Facts
@@ -13,6 +13,8 @@ from hypertools.rules.model import Model
 from hypertools.store.arrays import Bools, Floats, run_starts
 
 _WORDS_PER_PAGE = 100
+# From these log-odds up, Naive Bayes's probability is 1, so no threshold can lie higher.
+_CERTAIN = 36.0
 
 
 def _without_words(body: Body, *, simple: bool) -> tuple[Body, list[str]]:
@@ -27,11 +29,16 @@ def _without_words(body: Body, *, simple: bool) -> tuple[Body, list[str]]:
     return tuple(kept), variables[1:]
 
 
-def best_threshold(score: Floats, positive: Bools) -> float:
-    """The threshold with the largest product of precision and recall."""
+def best_threshold(score: Floats, positive: Bools) -> float | None:
+    """The threshold with the largest product of precision and recall, of those that are right more
+    often than not. For a small clause, letting every page through would otherwise often win."""
+    score = np.minimum(score, _CERTAIN)
     order = np.argsort(-score, kind="stable")
     score, found = score[order], np.cumsum(positive[order])
-    last = np.flatnonzero(np.append(run_starts(score)[1:], True))
+    last = np.flatnonzero(np.roll(run_starts(score), -1))
+    last = last[found[last] > PREDICTS_FROM * (last + 1)]
+    if not len(last):
+        return None
     best = last[np.argmax(found[last] ** 2 / (last + 1))]
     below = score[best + 1] if best + 1 < len(score) else score[best] - 1
     return round(float(score[best] + below) / 2, 6)
@@ -50,7 +57,12 @@ def _rewritten(
         positive = covered(task.facts, clause.body, variable, {"A": task.is_positive})
         negative = covered(task.facts, frame, variable, {"A": task.is_negative})
         for collection in collections:
-            predicate = collection.invent(positive, negative, _WORDS_PER_PAGE)
+            predicate = collection.invent(
+                positive,
+                negative,
+                _WORDS_PER_PAGE,
+                None if simple else held_out_folds(task.facts.web, task.is_positive),
+            )
             if len(predicate.terms):
                 judged.append(variable)
                 names.append(inventions.add(predicate))
@@ -63,12 +75,9 @@ def _rewritten(
     best = np.full(len(task.is_positive), -np.inf)
     np.maximum.at(best, sample.example, value)
     pages = np.isfinite(best)
-    if not pages.any():
+    if (threshold := best_threshold(best[pages], task.is_positive[pages])) is None:
         return clause
-    body = (
-        *frame,
-        Bayes(tuple(judged), tuple(names), best_threshold(best[pages], task.is_positive[pages])),
-    )
+    body = (*frame, Bayes(tuple(judged), tuple(names), threshold))
     return make_clause(task, clause.target, body, task.cover(body))
 
 

@@ -16,10 +16,9 @@ from hypertools.store.arrays import Array, Floats, Ints, strings
 WEIGHT_DIGITS = 5
 
 
-def log_odds(occurrences: Array) -> Floats:
+def log_odds(occurrences: Array, smoothed_totals: Array) -> Floats:
     """Each word's evidence, by Laplace's estimate, from its positive and negative counts."""
-    smoothed = occurrences.astype(np.float64) + 1
-    logs = np.log(smoothed / smoothed.sum(1, keepdims=True))
+    logs = np.log((occurrences.astype(np.float64) + 1) / smoothed_totals[:, None])
     return rounded(logs[0] - logs[1], WEIGHT_DIGITS)
 
 
@@ -48,11 +47,16 @@ def best_words(merit: Array, candidates: Array, count: int | None) -> Ints:
 
 
 def select_and_weigh(
-    having: Array, occurrences: Array, pages: Array, count: int | None
+    having: Array, occurrences: Array, pages: Array, count: int | None, *, among_all: bool = False
 ) -> tuple[Ints, Floats]:
-    """The most informative words, and their log-odds."""
+    """The most informative words, and their log-odds.
+
+    A word's probability is its share of the chosen words or, `among_all`, of all words. The first
+    makes some words count against even where all of them speak for the class.
+    """
     words = best_words(mutual_information(having, pages), having.sum(0) > 0, count)
-    return words, log_odds(occurrences[:, words])
+    among = occurrences if among_all else occurrences[:, words]
+    return words, log_odds(occurrences[:, words], among.sum(1, dtype=np.float64) + among.shape[1])
 
 
 @dataclass(frozen=True)

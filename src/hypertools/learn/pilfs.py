@@ -1,10 +1,12 @@
 """FOIL-PILFS (thesis, Algorithms 5 and 6): FOIL that invents Naive Bayes predicates as it goes.
 
 By default it has the cures of section 4.4: a predicate is judged on sites that it was not
-trained on, and its threshold is learned. It also invents predicates one link ahead.
+trained on, and its threshold is learned. It also invents predicates one link ahead, and ranks
+the pages that no clause matches by a predicate's score.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -15,20 +17,29 @@ from hypertools.learn.counter import (
     Sample,
     link_step,
     next_variable,
-    site_groups,
 )
-from hypertools.learn.covering import learn_clauses
+from hypertools.learn.covering import learn_clauses, m_estimate
 from hypertools.learn.foil import PageTask, page_search, word_counter
-from hypertools.learn.predicates import Collection, Inventions, Predicate
+from hypertools.learn.predicates import (
+    PREDICTS_FROM,
+    Collection,
+    Inventions,
+    Predicate,
+    held_out_folds,
+)
 from hypertools.learn.training import Training
-from hypertools.rules.clauses import Bayes, Body, page_variables
+from hypertools.rules.clauses import Bayes, Body, Clause, Page, page_variables
 from hypertools.rules.facts import Facts, Odds
+from hypertools.rules.matcher import covered
 from hypertools.rules.model import Model, rounded
-from hypertools.store.arrays import Bools, Floats, Ints, distinct
+from hypertools.store.arrays import Bools, Floats, distinct
 
 _THRESHOLDS = np.linspace(0.02, 0.98, 13)
-_FOLDS_IN_ONE_SITE = 3
 _LEAST_WORDS = 5
+# The clauses that rank the remaining pages: their predicate's size as a multiple of the usual,
+# and the shares of the remaining positive pages that their thresholds let through.
+_RANKING_WORDS = 3
+_RANKING_SHARES = np.array([0.1, 0.25, 0.45, 0.7, 0.9])
 
 
 class _Inventor:
@@ -44,11 +55,7 @@ class _Inventor:
         self.web, self.options = training.web, training.options
         self.examples = int(training.labels.known.sum())
         self.kept: dict[str, None] = {}
-        self.fold: Ints | None = None
-        if not self.options.thesis_form:
-            self.fold, groups = site_groups(self.web, np.flatnonzero(positive))
-            if groups == 1:
-                self.fold = (self.web.key % _FOLDS_IN_ONE_SITE).astype(np.int64)
+        self.fold = None if self.options.thesis_form else held_out_folds(self.web, positive)
 
     def keep(self, body: Body) -> None:
         self.kept |= dict.fromkeys(x.predicates[0] for x in body if isinstance(x, Bayes))
@@ -81,17 +88,51 @@ class _Inventor:
                         incoming,
                     )
 
+    def ranking_clauses(
+        self, task: PageTask, target: str, learned: list[Clause]
+    ) -> Iterator[Clause]:
+        """One predicate at falling thresholds (section 4.4.2), too unsure to predict by.
+
+        Each clause's confidence is that of the pages which it adds to those before it.
+        """
+        size = _RANKING_WORDS * self._size(self.examples)
+        predicate = self.collections[0].invent(task.is_positive, task.is_negative, size, self.fold)
+        left = predicate.odds.known.copy()
+        for clause in learned:
+            left &= ~covered(task.facts, clause.body, "A")
+        value, name = predicate.odds.value, self.inventions.add(predicate)
+        own = np.sort(value[left & task.is_positive])[::-1]
+        prior, ceiling = task.positives / self.examples, PREDICTS_FROM
+        for threshold in (
+            rounded(own[(_RANKING_SHARES * len(own)).astype(int)] - 0.01) if len(own) else ()
+        ):
+            added = left & (value > threshold)
+            counts = int((added & task.is_positive).sum()), int((added & task.is_negative).sum())
+            if counts[0] and (
+                confidence := round(min(m_estimate(*counts, prior), 0.98 * ceiling), 4)
+            ):
+                yield Clause(
+                    task.head,
+                    target,
+                    confidence,
+                    (Page("A"), Bayes(("A",), (name,), float(threshold))),
+                    counts,
+                )
+                left, ceiling = left & ~added, confidence
+
+    def _size(self, pages: int) -> int:
+        """Algorithm 5 counts the pages at hand, and Equation 4.1 the whole task's."""
+        if self.options.thesis_form:
+            return max(1, int(self.options.epsilon * pages))
+        return max(_LEAST_WORDS, int(self.options.epsilon * self.examples))
+
     def _namer(self, predicate: Predicate) -> Callable[[], str]:
         return cache(partial(self.inventions.add, predicate))
 
     def _invent(self, positive: Bools, negative: Bools) -> Iterator[Predicate]:
         if not (positive.any() and (negative & ~positive).any()):
             return
-        # Algorithm 5 counts the pages at hand, and Equation 4.1 the whole task's.
-        if self.options.thesis_form:
-            size = max(1, int(self.options.epsilon * (positive | negative).sum()))
-        else:
-            size = max(_LEAST_WORDS, int(self.options.epsilon * self.examples))
+        size = self._size(int((positive | negative).sum()))
         for collection in self.collections:
             predicate = collection.invent(positive, negative, size, self.fold)
             if len(predicate.terms):
@@ -142,13 +183,18 @@ def _thresholds(value: Floats, positive: Floats) -> Floats:
 def learn(training: Training) -> Model:
     facts, labels = Facts(training.web), training.labels
     counter = word_counter(training, facts, words=training.options.word_literals)
-    # A word on one or two pages cannot show its worth on pages that were held out.
-    least_pages = 1 if training.options.thesis_form else 3
-    collections = [Collection(facts, view, least_pages) for view in training.word_views]
+    collections = [
+        Collection(facts, view, thesis_form=training.options.thesis_form)
+        for view in training.word_views
+    ]
     inventions, clauses = Inventions(facts), []
     for target, name in zip(training.targets, training.names):
         positive = labels.positive[:, target]
         inventor = _Inventor(training, counter, collections, inventions, positive)
         task = PageTask(facts, positive, labels.known, inventor.candidates)
-        clauses += learn_clauses(task, name, page_search(training, counter), inventor.keep)
+        search = replace(page_search(training, counter), back_ups=1)
+        learned = learn_clauses(task, name, search, inventor.keep)
+        if collections and not training.options.thesis_form:
+            learned += inventor.ranking_clauses(task, name, learned)
+        clauses += learned[: training.options.max_rules]
     return inventions.model(training.names, clauses)

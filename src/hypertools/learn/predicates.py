@@ -2,17 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from hypertools.learn.counter import column_sums
+from hypertools.learn.counter import column_sums, site_groups
 from hypertools.learn.naive_bayes import select_and_weigh
 from hypertools.rules.clauses import Bayes, Clause, Literal
 from hypertools.rules.counts import presence
 from hypertools.rules.facts import Facts, Odds
 from hypertools.rules.model import Model, join_weights, weight_rows
 from hypertools.store.arrays import Bools, Floats, Ints
+from hypertools.store.web import Web
+
+# A clause that is less confident than this ranks pages, but predicts none.
+PREDICTS_FROM = 0.5
+_FOLDS_IN_ONE_SITE = 3
+
+
+def held_out_folds(web: Web, positive: Bools) -> Ints:
+    """A fold for each page: whole sites, where several have positive pages."""
+    fold, groups = site_groups(web, np.flatnonzero(positive))
+    return fold if groups > 1 else (web.key % _FOLDS_IN_ONE_SITE).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -28,10 +40,12 @@ class Predicate:
 class Collection:
     """One view of the training pages, from which predicates are invented."""
 
-    def __init__(self, facts: Facts, view: str, least_pages: int = 1) -> None:
+    def __init__(self, facts: Facts, view: str, *, thesis_form: bool = False) -> None:
         reading = facts.reading(view)
         spread = np.bincount(reading.counts.indices, minlength=len(reading.terms))
-        columns = np.flatnonzero(spread >= least_pages)
+        # A word on one or two pages cannot show its worth on pages that were held out.
+        columns = np.flatnonzero(spread >= (1 if thesis_form else 3))
+        self.select = partial(select_and_weigh, among_all=not thesis_form)
         self.view, self.terms = view, reading.terms.take(columns)
         self.counts = reading.counts[:, columns]
         self.present, self.by_term = presence(self.counts), self.counts.tocsc()
@@ -54,11 +68,11 @@ class Collection:
             sides.sum(1).reshape(2, folds),
         ]
         having, occurrences, pages = (count.sum(1) for count in counts)
-        words, weights = select_and_weigh(having, occurrences, pages, size)
+        words, weights = self.select(having, occurrences, pages, size)
         judges = [(words, weights)]
         if fold is not None:
             judges = [
-                select_and_weigh(
+                self.select(
                     having - counts[0][:, n],
                     occurrences - counts[1][:, n],
                     pages - counts[2][:, n],
@@ -108,4 +122,5 @@ class Inventions:
             order = np.argsort(-predicate.weights, kind="stable")
             terms, weights = predicate.terms.take(order), predicate.weights[order]
             tables.append(weight_rows(name, "page", predicate.view, terms, weights))
-        return Model({}, targets, clauses, weights=join_weights(tables))
+        numbers = {("threshold", target): PREDICTS_FROM for target in targets}
+        return Model({}, targets, clauses, numbers=numbers, weights=join_weights(tables))

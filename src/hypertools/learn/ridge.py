@@ -7,8 +7,10 @@ import numpy as np
 from hypertools.learn.design import Design
 from hypertools.store.arrays import Array, Bools, Floats
 
-_LEAST_ROUNDS = 10
-_LEAST_DIRECTIONS = 40
+_MOST_ROUNDS = 30
+# The subspace grows until this share of the targets is left unexplained, at the usual penalty.
+_TOLERANCE = 0.1
+USUAL_PENALTY = 0.7
 _CLASSES_AT_ONCE = 16
 _REFIT_ROUNDS = 5
 _PROBES = 16
@@ -59,7 +61,7 @@ class RidgePath:
         basis = self._root / np.linalg.norm(self._root)  # the bias's direction, to stay clear of
         scores = [np.zeros((len(design.web), 0), np.float32)]
         step = targets
-        for _ in range(max(_LEAST_ROUNDS, _LEAST_DIRECTIONS // targets.shape[1])):
+        for _ in range(_MOST_ROUNDS):
             size = np.linalg.norm(step)
             for _ in range(2):  # once is not enough in floating point
                 step = step - basis @ (basis.T @ step)
@@ -70,6 +72,15 @@ class RidgePath:
             basis = np.hstack([basis, directions])
             scores.append(design.scores(design.correlations(self._on_all_pages(directions))))
             step = self._root * scores[-1][self._pages]
+            pushed = self._root * np.hstack(scores)[self._pages] + USUAL_PENALTY * basis[:, 1:]
+            left = targets - pushed @ np.linalg.solve(
+                basis[:, 1:].T @ pushed, basis[:, 1:].T @ targets
+            )
+            left -= basis[:, :1] @ (basis[:, :1].T @ left)
+            if (
+                np.linalg.norm(left, axis=0) <= _TOLERANCE * np.linalg.norm(targets, axis=0) + 1e-9
+            ).all():
+                break
         basis, images = basis[:, 1:], np.hstack(scores)
         return basis, images, basis.T @ (self._root * images[self._pages]), basis.T @ targets
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from hypertools.learn.calibrate import fit_calibration
 from hypertools.learn.design import design
-from hypertools.learn.ridge import Problem, RidgePath, pruned
+from hypertools.learn.ridge import USUAL_PENALTY, Problem, RidgePath, pruned
 from hypertools.learn.training import Training
 from hypertools.rules.calibration import Calibration, with_rest
 from hypertools.rules.features import WORD_VIEWS
@@ -16,7 +16,7 @@ from hypertools.rules.model import Model, Setting, join_weights, rounded, weight
 from hypertools.store.arrays import Array, Bools, Floats, Ints, numbers, strings
 
 # A few held-out sites are a noisy judge, so another penalty must beat the usual one clearly.
-_PENALTY_HANDICAPS = {0.7: 1.0, 0.2: 1.15, 3.0: 1.15}
+_PENALTY_HANDICAPS = {USUAL_PENALTY: 1.0, 0.2: 1.15, 3.0: 1.15}
 # About 1.8 MB of rules, shared among the classes.
 _DEFAULT_WEIGHTS = 28_000
 _MOST_DEFAULT_WEIGHTS_PER_CLASS = 7_000

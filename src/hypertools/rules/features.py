@@ -21,6 +21,7 @@ from hypertools.store.arrays import (
     Ints,
     Runs,
     distinct,
+    encode,
     find_sorted,
     find_strings,
     numbers,
@@ -105,18 +106,36 @@ class Features:
         last = self.names.take(pa.array(second - 1, mask=second == 0))
         return pc.binary_join_element_wise(self.names.take(first), last, " ", null_handling="skip")
 
-    def columns(self, terms: pa.Array) -> Ints:
-        """The column of each term, or -1."""
-        split = pc.split_pattern(terms, " ", max_splits=1)
-        # The model's few words make the hash table, and the web's many are looked up in it.
-        words = split.flatten().dictionary_encode()
-        word_of_name = find_strings(words.dictionary, self.names)
-        name_of_word = np.full(len(words.dictionary) + 1, -1)
-        name_of_word[word_of_name] = np.arange(len(self.names))
-        parts, offsets = name_of_word[numbers(words.indices)], numbers(split.offsets)
-        first, last, is_pair = parts[offsets[:-1]], parts[offsets[1:] - 1], np.diff(offsets) == 2
-        keys = first * (len(self.names) + 1) + is_pair * (last + 1)
+    def columns(self, terms: "Terms", name_of_word: Ints) -> Ints:
+        """The column of each term, or -1. `name_of_word` places the terms' words among `names`."""
+        first, last = name_of_word[terms.first], name_of_word[terms.last]
+        keys = first * (len(self.names) + 1) + terms.is_pair * (last + 1)
         return find_sorted(self.keys, np.where((first < 0) | (last < 0), -1, keys))
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A model's terms, each as its first and last word in one short list of words."""
+
+    words: pa.Array
+    first: Ints
+    last: Ints
+    is_pair: Bools
+
+    @classmethod
+    def of(cls, terms: pa.Array) -> "Terms":
+        split = pc.split_pattern(terms, " ", max_splits=1)
+        (word, words), offsets = encode(split.flatten()), numbers(split.offsets)
+        return cls(words, word[offsets[:-1]], word[offsets[1:] - 1], np.diff(offsets) == 2)
+
+    def take(self, rows: Array) -> "Terms":
+        return Terms(self.words, self.first[rows], self.last[rows], self.is_pair[rows])
+
+    def find_words(self, names: pa.Array) -> Ints:
+        """The few words make the hash table, and the many names are looked up in it."""
+        name_of_word = np.full(len(self.words) + 1, -1)
+        name_of_word[find_strings(self.words, names)] = np.arange(len(names))
+        return name_of_word[:-1]
 
 
 def features(web: Web, view: str) -> Features:

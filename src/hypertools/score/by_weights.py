@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from hypertools.rules.calibration import Calibration, decide, softmax
 from hypertools.rules.counts import Sparse, content_counts, per_entry, with_data
-from hypertools.rules.features import WORD_VIEWS, Features, features
+from hypertools.rules.features import WORD_VIEWS, Features, Terms, features
 from hypertools.rules.model import Model
 from hypertools.rules.places import place
 from hypertools.rules.wording import weight_in_words
@@ -36,7 +35,7 @@ _ENTRIES_AT_ONCE = 1 << 22
 class _Weights:
     """One view's weights, as terms by places by classes. `row` is each one's row in the model."""
 
-    terms: pa.Array
+    terms: Terms
     places: list[str]
     value: Floats
     row: Ints
@@ -61,29 +60,34 @@ class WeightScorer:
         self.lines = np.append(numbers(weights["line"]), 0)
         owner = find_strings(strings(model.targets), weights["owner"])
         view, views = encode(weights["view"])
+        every_term, terms = encode(weights["term"])
+        self.terms = Terms.of(terms)
         self.weights: dict[str, _Weights] = {}
         for number, name in enumerate(views.to_pylist()):
             rows = np.flatnonzero(view == number)
-            term, terms = encode(weights["term"].take(rows))
+            used, term = np.unique(every_term[rows], return_inverse=True)
             where, places = encode(weights["place"].take(rows))
-            shape = len(terms), len(places), len(model.targets)
+            shape = len(used), len(places), len(model.targets)
             value, row = (
                 np.zeros(shape, np.float64 if self.is_bayes else np.float32),
                 np.full(shape, -1, np.int32),
             )
             np.add.at(value, (term, where, owner[rows]), numbers(weights["weight"])[rows])
             row[term, where, owner[rows]] = rows
-            self.weights[name] = _Weights(terms, places.to_pylist(), value, row)
+            self.weights[name] = _Weights(self.terms.take(used), places.to_pylist(), value, row)
         self.views = set(self.weights) if self.is_bayes else {*PAGE_VIEWS, "anchors"}
 
     def _blocks(self, web: Web) -> Iterator[_Block]:
+        among_stems = self.terms.find_words(web.vocabulary.stems)
         # In a fixed order, so that reordering the file's lines cannot change a sum.
         for view, weights in sorted(self.weights.items()):
             if self.is_bayes:
                 found = Features.of_singles(content_counts(web, view), web.vocabulary.stems)
             else:
                 found = features(web, view)
-            column = found.columns(weights.terms)
+            is_stems = found.names is web.vocabulary.stems
+            words = among_stems if is_stems else self.terms.find_words(found.names)
+            column = found.columns(weights.terms, words)
             terms = np.flatnonzero(column >= 0)
             terms = terms[np.argsort(column[terms])]
             matrix = found.matrix[:, column[terms]].tocsr()

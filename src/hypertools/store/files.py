@@ -184,9 +184,11 @@ def read_parquet(path: str, columns: Sequence[str] | None = None) -> pa.Table:
 
 def write_parquet(path: str, table: pa.Table, repetitive: Sequence[str] = ()) -> None:
     """Write a part of a table. `repetitive` names the columns that gain from a dictionary."""
+    # Lists of word numbers hardly shrink, and are most of an index.
+    codecs = {field.name: "lz4" for field in table.schema if not pa.types.is_nested(field.type)}
     with writing(path) as stream:
         pq.write_table(
-            table, stream, compression="lz4", use_dictionary=repetitive, write_statistics=False
+            table, stream, compression=codecs, use_dictionary=repetitive, write_statistics=False
         )
 
 

@@ -61,7 +61,7 @@ def fingerprint(text: str) -> int:
 
 def page_key(url: str) -> int:
     """Two URLs are the same page exactly when their keys are equal."""
-    return fingerprint(canonical(url))
+    return xxh3_64_intdigest(canonical(url).encode("utf-8", "surrogatepass"))
 
 
 def page_keys(urls: Iterable[str]) -> Array:

@@ -1,5 +1,7 @@
 """Cutting text into words, in any script."""
 
+import re
+import string
 import unicodedata
 
 import numpy as np
@@ -7,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from hypertools.store.arrays import Runs, encode, numbers, offsets_of, ranges, strings
+from hypertools.store.arrays import Runs, encode, numbers, offsets_of, strings
 
 LONGEST_WORD_BYTES = 128
 # Scripts that put no spaces between words give a token per character; pairs then stand for words.
@@ -16,6 +18,7 @@ WORD = regex.compile(
     rf"(?V1)[0-9]+(?:\.[0-9]+)+|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*"
     rf"|[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|\n"
 )
+_ASCII_WORD = re.compile(r"[0-9]+(?:\.[0-9]+)+|[A-Za-z0-9]+|\n")  # the same, and much faster
 # Soft hyphens and joiners lie inside words, unseen.
 _INVISIBLE = regex.compile("[\xad\u200c\u200d\u2060]")
 
@@ -32,10 +35,12 @@ def tokenise(texts: pa.Array) -> tuple[Runs, pa.Array]:
     """
     split = pc.ascii_split_whitespace(texts)
     piece, pieces = encode(split.flatten())
+    pieces = pc.ascii_trim(pieces, string.punctuation)
     is_plain = numbers(pc.ascii_is_alnum(pieces))
-    plain, mixed = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
-    lines = normalise("\n".join([*pieces.take(mixed).to_pylist(), ""]))
-    found = strings(WORD.findall(lines))
+    is_ascii = numbers(pc.string_is_ascii(pieces))
+    plain, simple, other = map(np.flatnonzero, (is_plain, is_ascii & ~is_plain, ~is_ascii))
+    lines = ["\n".join([*pieces.take(some).to_pylist(), ""]) for some in (simple, other)]
+    found = strings(_ASCII_WORD.findall(lines[0]) + WORD.findall(normalise(lines[1])))
     is_end = numbers(pc.equal(found, "\n"))
     counts = np.diff(np.flatnonzero(is_end), prepend=-1) - 1
     word, words = encode(pa.concat_arrays([pieces.take(plain), found.filter(~is_end)]))
@@ -43,8 +48,6 @@ def tokenise(texts: pa.Array) -> tuple[Runs, pa.Array]:
     of_piece = of_piece.where((numbers(pc.binary_length(words)) <= LONGEST_WORD_BYTES)[word])
 
     row = np.empty(len(pieces), np.int32)
-    row[np.concatenate([plain, mixed])] = np.arange(len(pieces))
-    piece = row[piece]
-    lengths = of_piece.lengths.astype(np.int32)[piece]
-    values = of_piece.values[ranges(of_piece.offsets[piece], lengths)]
-    return Runs(offsets_of(lengths)[numbers(split.offsets)], values), words
+    row[np.concatenate([plain, simple, other])] = np.arange(len(pieces))
+    tokens = of_piece.to_arrow().take(row[piece])
+    return Runs(numbers(tokens.offsets)[numbers(split.offsets)], numbers(tokens.values)), words

@@ -44,13 +44,15 @@ def lower(words: pa.Array, language: str) -> pa.Array:
     return pc.utf8_lower(words)
 
 
-def shape(word: str) -> str:
+def shapes_of(words: list[str]) -> list[str]:
     """`Aa` for Smith, `AA000` for CS415, `0.00` for 3.11."""
-    if word.isascii():
-        letters = word.translate(_ASCII_SHAPES)
-    else:
-        letters = "".join("0" if c.isdigit() else "A" if c.isupper() else "a" for c in word)
-    return _REPEATS.sub("", letters)[:_LONGEST_SHAPE]
+    letters = "\n".join(word if word.isascii() else _in_ascii(word) for word in words)
+    shapes = _REPEATS.sub("", letters.translate(_ASCII_SHAPES)).split("\n")
+    return [shape[:_LONGEST_SHAPE] for shape in shapes[: len(words)]]
+
+
+def _in_ascii(word: str) -> str:
+    return "".join("0" if c.isdigit() else "A" if c.isupper() else "a" for c in word)
 
 
 def describe_words(written: pa.Array, language: str, stop_words: Sequence[str]) -> pa.Table:
@@ -63,7 +65,7 @@ def describe_words(written: pa.Array, language: str, stop_words: Sequence[str]) 
     rest = ~(small | capital)
     shapes = strings(["a", "Aa"]).take(capital.view(np.int8))
     shapes = pc.replace_with_mask(
-        shapes, rest, strings([*map(shape, written.filter(rest).to_pylist())])
+        shapes, rest, strings(shapes_of(written.filter(rest).to_pylist()))
     )
     is_number = pc.utf8_is_numeric(pc.replace_substring(written, ".", ""))
     is_number = pc.and_(is_number, pc.starts_with(shapes, "0"))

@@ -1,16 +1,15 @@
 """The sections of the report that need no model: measures, curves, confusion and make-up."""
 
-from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from hypertools.evaluate.curves import curves
+from hypertools.evaluate.curves import curves, line_of
 from hypertools.evaluate.evaluation import Evaluation
 from hypertools.evaluate.multiclass import NONE
-from hypertools.evaluate.plots import draw
 from hypertools.evaluate.report.markup import Html, join, note, shaded, table, tag
 from hypertools.evaluate.report.pages import Pages
+from hypertools.store.arrays import Array
 
 MOST_SITES = 200
 _MOST_CURVES = 24
@@ -46,14 +45,56 @@ def measures(evaluations: Sequence[Evaluation]) -> Html:
 
 
 def precision_and_recall(evaluations: Sequence[Evaluation]) -> Html:
-    """A picture for each class, so that they wrap on a narrow screen."""
+    """A small chart for each class, drawn here: matplotlib takes longer to load than the report."""
     points = curves(evaluations, ["micro"])
-    pictures = []
+    systems = [evaluation.name for evaluation in evaluations]
+    charts = []
     for name in points["class"].unique().to_pylist()[:_MOST_CURVES]:
-        picture = draw(points.filter(np.array(points["class"]) == name), "svg")
-        source = f"data:image/svg+xml;base64,{b64encode(picture).decode()}"
-        pictures.append(tag("img", src=source, alt=f"Precision against recall for {name}"))
-    return tag("div", *pictures, class_="pictures")
+        lines = [
+            tag(
+                "polyline",
+                points=_polyline(*line_of(points, "micro", name, system)),
+                class_=f"system{n % 7}",
+            )
+            for n, system in enumerate(systems)
+        ]
+        chart = tag(
+            "svg",
+            *_axes(),
+            *lines,
+            viewBox="-20 -4 126 122",
+            role="img",
+            aria_label=f"Precision against recall for {name}",
+        )
+        charts.append(tag("figure", tag("figcaption", name), chart))
+    keys = (
+        tag(
+            "li",
+            tag(
+                "svg",
+                tag("polyline", points="0,2 12,2", class_=f"system{n % 7}"),
+                viewBox="0 0 12 4",
+            ),
+            name,
+        )
+        for n, name in enumerate(systems)
+    )
+    return join([tag("ul", *keys, class_="legend"), tag("div", *charts, class_="charts")])
+
+
+def _polyline(recall: Array, precision: Array) -> str:
+    # From the axis, so that a single point shows too.
+    xs, ys = np.append(0, recall), np.append(precision[:1], precision)
+    return " ".join(f"{100 * x:.1f},{100 - 100 * y:.1f}" for x, y in zip(xs.tolist(), ys.tolist()))
+
+
+def _axes() -> Iterator[Html]:
+    for at in range(0, 101, 25):
+        yield tag("path", d=f"M{at},0V100M0,{at}H100")
+        yield tag("text", f"{at / 100:g}", x=at, y=107)
+        yield tag("text", f"{at / 100:g}", x=-7, y=102 - at)
+    yield tag("text", "recall", x=50, y=115)
+    yield tag("text", "precision", transform="translate(-15 50) rotate(-90)")
 
 
 def confusion(evaluation: Evaluation) -> Html:

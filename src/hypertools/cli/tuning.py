@@ -1,0 +1,35 @@
+"""Settings of the whole process that make a command faster. The library never applies them."""
+
+import gc
+import os
+import sys
+from importlib.util import LazyLoader, find_spec, module_from_spec
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def tune_process() -> None:
+    # Work is spread over processes. Threads inside them would only compete, and vary the sums.
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    # Imports and parsed pages make many objects and few cycles.
+    gc.set_threshold(100_000, 5, 5)
+
+    import ctypes
+
+    import numpy
+
+    # glibc would hand each large temporary array back to the system, and fault it in again.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+    # scipy touches every name in numpy, which would load these unused parts at once.
+    for name in ("f2py", "testing", "polynomial"):
+        if (
+            f"numpy.{name}" not in sys.modules
+            and (spec := find_spec(f"numpy.{name}"))
+            and spec.loader
+        ):
+            spec.loader = LazyLoader(spec.loader)
+            sys.modules[spec.name] = vars(numpy)[name] = module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[spec.name])
