@@ -72,9 +72,14 @@ class _Entries:
         )
         self.url, self.site = self.table["url"], self.table["site"]
         self.location = self.url
+        self.obeys_base = np.ones(len(self.table), bool)
         self.reason = np.full(len(self.table), "", object)
         self.alias_keys: list[int] = []
         self.alias_entries: list[int] = []
+
+    def latest_first(self, which: Array) -> Ints:
+        rows = np.flatnonzero(which)
+        return rows[np.argsort(-numbers(self.table["date"])[rows], kind="stable")]
 
     def skip(self, which: Array | int, reason: str) -> None:
         self.reason[which] = reason
@@ -123,7 +128,7 @@ def write_catalogue(
 
 def _fill_copies(entries: _Entries) -> None:
     """Give each revisit, and each link inside an archive, the content of the record it names."""
-    originals = np.flatnonzero(entries.kind == Kind.PAGE)
+    originals = entries.latest_first(entries.kind == Kind.PAGE)
     digest, identifier = numbers(entries.table["digest"]), numbers(entries.table["identifier"])
     for known, wanted in (
         (digest, digest),
@@ -162,6 +167,7 @@ def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOp
             sites.append(place.url and options.site_of(place.url, "", origin.short_name))
             entries.alias_keys.extend(map(page_key, place.aliases))
             entries.alias_entries.extend([row] * len(place.aliases))
+            entries.obeys_base[row] = place.obeys_base
             if place.refusal:
                 entries.skip(row, place.refusal)
             elif place.moved:  # HTTrack saved a stub that refreshes to the new address
@@ -197,8 +203,7 @@ def _write_directory(build: Build, entries: _Entries, pages: Ints, site: Ints) -
     """Every key that leads to a page: its own first, then through redirects and aliases."""
     # A redirect between two spellings of one page says nothing, and would hide one that does.
     moved = np.isin(entries.kind, (Kind.REDIRECT, Kind.ALIAS)) & (entries.refers_to != entries.key)
-    moves = np.flatnonzero(moved)
-    moves = moves[np.argsort(-numbers(entries.table["date"])[moves], kind="stable")]
+    moves = entries.latest_first(moved)
     keys = np.concatenate(
         [entries.key[pages], entries.key[moves], np.array(entries.alias_keys, np.uint64)]
     )
@@ -250,6 +255,7 @@ def _write_plans(
             "location": entries.location.take(pages),
             "chunk": strings([chunk["name"] for chunk in chunks]).take(entries.chunk[pages]),
             "row": entries.row[pages],
+            "obeys_base": entries.obeys_base[pages],
         }
     )
     stops = [*cuts[1:], len(pages)]

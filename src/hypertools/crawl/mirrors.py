@@ -31,6 +31,7 @@ class Place(NamedTuple):
     aliases: Sequence[str] = ()
     refusal: str = ""
     moved: bool = False
+    obeys_base: bool = True
 
 
 def place_files(
@@ -94,6 +95,8 @@ def _place(base: str, path: str) -> Place:
         return Place(refusal="its name makes no valid URL")
     # The URL before `wget -E` added a suffix, and the folder that a server shows this file for.
     aliases = {location, page_url(url.removesuffix(".html")) or url, _OTHER_INDEX.sub("/", url)}
+    if "@" in (name := url.rpartition("/")[2]):  # for Windows, wget writes `?` as `@`
+        aliases.add(page_url(f"./{name.replace('@', '?', 1).removesuffix('.html')}", url) or url)
     return Place(url, location, sorted(aliases - {url}))
 
 
@@ -119,9 +122,18 @@ def _httrack(
         if status >= 400:
             yield number, Place(refusal=f"HTTP status {status}")
         else:
-            # A rewritten link keeps the query behind the file's new name.
+            # A rewritten link starts from the file, whatever <base> says, and keeps its query.
             aliases = [location, f"{location}?{url.partition('?')[2]}"]
-            yield number, Place(url, location, aliases, moved=status in (301, 302, 303, 307, 308))
+            yield (
+                number,
+                Place(
+                    url,
+                    location,
+                    aliases,
+                    moved=status in (301, 302, 303, 307, 308),
+                    obeys_base=False,
+                ),
+            )
     for path, number in number_of.items():
         if path.startswith(root) and "/" not in path.removeprefix(root):
             yield number, Place(refusal="a page of HTTrack's own")

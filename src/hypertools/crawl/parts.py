@@ -42,10 +42,8 @@ def write_part(build: Build, run: str, part: int, first_page: int) -> int:
     directory, corpus = _directory(build.scratch, run)
 
     source = numbers(pc.list_parent_indices(content["href"]))
-    bases = [
-        _base(location, base)
-        for location, base in zip(plan["location"].to_pylist(), content["base"].to_pylist())
-    ]
+    declared = pc.if_else(plan["obeys_base"], content["base"], "")
+    bases = [*map(_base, plan["location"].to_pylist(), declared.to_pylist())]
     target, urls = _resolve(bases, source, whole(content["href"]).flatten())
     is_link = ~numbers(pc.match_substring_regex(urls, _NOT_LINKS))
     found = find_sorted(numbers(directory["key"]), page_keys(urls.to_pylist()))

@@ -69,11 +69,10 @@ def _mark_links(document: Document, links: list[Element]) -> tuple[list[str], di
         number_of = {link: number for number, link in enumerate(links)}
         for element in reversed(nameless):
             link = element.closest("a") if (tag := element.tag) == "img" else element
+            element.clear()
             if link is not None and link in number_of:
                 names[number_of[link]] = element.attr(markup.NAMING.get(tag, "alt")) or ""
-                if tag != "img":
-                    hrefs[number_of[link]] = link.attr(markup.LINK_ATTRIBUTE[tag]) or ""
-                    link.clear()
+                hrefs[number_of[link]] = link.attr(markup.LINK_ATTRIBUTE[link.tag]) or ""
     for link in links:
         link.insert(0, Text(markup.LINK_START))
         link.append(Text(markup.LINK_END))

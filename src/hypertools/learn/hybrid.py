@@ -84,7 +84,7 @@ def _rewritten(
 def learn(training: Training) -> Model:
     """The clauses stay in FOIL's order, so that each can be compared with its original."""
     facts, simple = Facts(training.web), training.options.thesis_form
-    collections = [Collection(facts, view) for view in training.word_views]
+    collections = [Collection(facts, view, held_out=not simple) for view in training.word_views]
     inventions = Inventions(facts)
     clauses = [
         _rewritten(task, clause, collections, inventions, simple)

@@ -183,9 +183,9 @@ def _thresholds(value: Floats, positive: Floats) -> Floats:
 def learn(training: Training) -> Model:
     facts, labels = Facts(training.web), training.labels
     counter = word_counter(training, facts, words=training.options.word_literals)
+    cured = not training.options.thesis_form
     collections = [
-        Collection(facts, view, thesis_form=training.options.thesis_form)
-        for view in training.word_views
+        Collection(facts, view, held_out=cured, among_all=cured) for view in training.word_views
     ]
     inventions, clauses = Inventions(facts), []
     for target, name in zip(training.targets, training.names):
@@ -194,7 +194,7 @@ def learn(training: Training) -> Model:
         task = PageTask(facts, positive, labels.known, inventor.candidates)
         search = replace(page_search(training, counter), back_ups=1)
         learned = learn_clauses(task, name, search, inventor.keep)
-        if collections and not training.options.thesis_form:
+        if collections and cured:
             learned += inventor.ranking_clauses(task, name, learned)
         clauses += learned[: training.options.max_rules]
     return inventions.model(training.names, clauses)

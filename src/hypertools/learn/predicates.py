@@ -40,12 +40,14 @@ class Predicate:
 class Collection:
     """One view of the training pages, from which predicates are invented."""
 
-    def __init__(self, facts: Facts, view: str, *, thesis_form: bool = False) -> None:
+    def __init__(
+        self, facts: Facts, view: str, *, held_out: bool = True, among_all: bool = True
+    ) -> None:
         reading = facts.reading(view)
         spread = np.bincount(reading.counts.indices, minlength=len(reading.terms))
         # A word on one or two pages cannot show its worth on pages that were held out.
-        columns = np.flatnonzero(spread >= (1 if thesis_form else 3))
-        self.select = partial(select_and_weigh, among_all=not thesis_form)
+        columns = np.flatnonzero(spread >= (3 if held_out else 1))
+        self.select = partial(select_and_weigh, among_all=among_all)
         self.view, self.terms = view, reading.terms.take(columns)
         self.counts = reading.counts[:, columns]
         self.present, self.by_term = presence(self.counts), self.counts.tocsc()

@@ -23,7 +23,7 @@ _SHARED_WORDS = 6
 
 
 @dataclass(frozen=True)
-class _Nearest:
+class Nearest:
     """Pages by k: the examples, the most similar first, and their cosines."""
 
     example: Ints
@@ -79,7 +79,7 @@ class NeighbourScorer:
         weighting = str(self.model.settings.get("term_weighting", "l"))
         return vectors(counts, weighting, numbers(self.features["weight"]))
 
-    def _nearest(self, web: Web, pages: Ints) -> _Nearest:
+    def nearest(self, web: Web, pages: Ints) -> Nearest:
         count = len(self.names)
         k = min(self.k, count)
         is_dense = self.examples.nnz > _DENSE_FROM * np.prod(self.examples.shape)
@@ -96,9 +96,9 @@ class NeighbourScorer:
                 np.sort(np.partition(key, k - 1, axis=1)[:, :k], axis=1), count
             )
             cosines[part] = -key / 10**DECIMALS
-        return _Nearest(nearest, cosines)
+        return Nearest(nearest, cosines)
 
-    def _scored(self, nearest: _Nearest) -> Scored:
+    def _scored(self, nearest: Nearest) -> Scored:
         labels = self.labels[nearest.example]
         votes = np.einsum("pk,pkc->pc", nearest.cosine, labels)
         if self.model.exclusive:
@@ -115,14 +115,14 @@ class NeighbourScorer:
         return Scored(np.round(votes / self.k, DECIMALS) + 0.0, predicted, rule)
 
     def score(self, web: Web) -> Scored:
-        return self._scored(self._nearest(web, np.arange(len(web))))
+        return self._scored(self.nearest(web, np.arange(len(web))))
 
     def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
         return (self._accounts(web, page, top) for page in pages)
 
     def _accounts(self, web: Web, page: int, top: int) -> list[Account]:
         pages = np.array([page])
-        nearest, own = self._nearest(web, pages), self._vectors(web, pages).toarray()[0]
+        nearest, own = self.nearest(web, pages), self._vectors(web, pages).toarray()[0]
         scored = self._scored(nearest)
         everywhere = np.concatenate(
             [words.row(page) for words in web.words.values()] or [np.zeros(0, int)]

@@ -31,7 +31,7 @@ def absolute(path: PathLike) -> str:
 @cache
 def _bucket(name: str, _process: int) -> pafs.FileSystem:
     # Cached by process, since a forked child must not share its parent's connections.
-    if endpoint := os.environ.get("AWS_ENDPOINT_URL"):
+    if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
         return pafs.S3FileSystem(endpoint_override=endpoint)
     return pafs.S3FileSystem(region=pafs.resolve_s3_region(name))
 

@@ -128,8 +128,8 @@ def building(output: files.PathLike, kind: str, job: str) -> Iterator[Build]:
     stage = f"{parent}/.{base}.partial"
     with _locked(stage, name):
         build = Build(f"{stage}/tables", f"{stage}/scratch")
-        _start(build, job)
         try:
+            _start(build, job)
             yield build
             _check_replaceable(name, target, kind)
             # From here on, the stage may hold the old output, which must not be resumed.

@@ -121,7 +121,6 @@ def _clean(table: pa.Table) -> pa.Table:
             continue
         codes, values = encode(column.cast(pa.string()).fill_null(""))
         values = pc.utf8_trim(pc.utf8_trim_whitespace(values), "\ufeff\u200b")
-        values = pc.replace_substring_regex(values, f"^'({FORMULA})", r"\1")
         table = table.set_column(position, name, values.take(codes))
         filled = pc.or_(filled, pc.not_equal(values, "").take(codes))
     return table.filter(filled)
@@ -177,7 +176,10 @@ def _read_spreadsheet(data: bytes, name: str, layouts: Sequence[Layout]) -> Iter
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {sheet: book.get_sheet_by_name(sheet).to_python() for sheet in book.sheet_names}
+        sheets = {
+            sheet: book.get_sheet_by_name(sheet, load_merged_cells=False).to_python()
+            for sheet in book.sheet_names
+        }
     except CalamineError as error:
         raise DataError(f"{name}: cannot be read as a spreadsheet ({error})") from None
     found = {}
@@ -218,9 +220,18 @@ def _read_text(blocks: Iterator[str], name: str, layouts: Sequence[Layout]) -> I
             header = next(csv.reader([line[0][:65536].replace("\0", "")], delimiter=separator), [])
             if columns := _columns(header, name, layouts):
                 for block in chain([first[line.end() :]], blocks):
-                    yield _parse_block(block, separator, len(header), columns, name)
+                    yield _unguarded(_parse_block(block, separator, len(header), columns, name))
                 return
     raise _NoHeader(first.strip().partition("\n")[0])
+
+
+def _unguarded(table: pa.Table) -> pa.Table:
+    """Without the apostrophes that kept a spreadsheet from taking text for a formula."""
+    for position, column in enumerate(table.columns):
+        if pc.any(pc.starts_with(column, "'")).as_py():
+            plain = pc.replace_substring_regex(column, f"^'({FORMULA})", r"\1")
+            table = table.set_column(position, table.column_names[position], plain)
+    return table
 
 
 def _parse_block(

@@ -97,18 +97,20 @@ class Web:
         return means
 
     def take_sites(self, wanted: Bools) -> "Web":
-        if wanted.all():
-            return self
-        kept = wanted[self.site]
+        return self if wanted.all() else self.take_pages(wanted[self.site])
+
+    def take_pages(self, kept: Bools) -> "Web":
+        """The web as if the other pages had never been crawled."""
         pages = np.flatnonzero(kept)
-        number = np.append(np.cumsum(kept) - 1, -1)
+        sites, site = np.unique(self.site[pages], return_inverse=True)
+        number = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
         old, on = self.links, kept[self.links.source]
         return Web(
             self.url.take(pages),
             self.title.take(pages),
             self.key[pages],
-            (np.cumsum(wanted) - 1)[self.site[pages]],
-            [name for name, keep in zip(self.site_names, wanted) if keep],
+            site,
+            [self.site_names[n] for n in sites],
             Links(number[old.source[on]], number[old.target[on]], old.anchor[on], old.context[on]),
             self.vocabulary,
             {view: runs.take(pages) for view, runs in self.words.items()},

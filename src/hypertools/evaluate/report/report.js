@@ -27,7 +27,7 @@ function sortKey() {
 function select() {
   const typed = byId("site").value.trim().toLowerCase();
   const names = data.sites.map((site) => site.toLowerCase());
-  const exact = names.includes(typed);
+  const exact = typed !== "" && names.includes(typed);
   const siteFits = names.map((name) => (exact ? name === typed : name.includes(typed)));
   const wanted = byId("predicted").checked ? chosenClass() : null;
   const least = byId("least").value === "" ? -Infinity : Number(byId("least").value);

@@ -1,0 +1,79 @@
+"""Which URLs are the same page."""
+
+import random
+from urllib.parse import quote
+
+import pytest
+
+from hypertools.store.identity import page_key, page_url, typed_url
+
+SEGMENTS = ["a", "B", "~ann", "café", "x y", "c++", "a.html", "genindex.html", "1;2", "q@r"]
+
+
+def key(text):
+    return page_key(typed_url(text))
+
+
+def random_page(chance):
+    query = chance.choice(["", "", "p=1", "p=2", "q=a/b&r=é"])
+    return (
+        chance.choice(["a.example", "b.example", "a.example:81"]),
+        tuple(chance.choices(SEGMENTS, k=chance.randrange(3))),
+        query,
+    )
+
+
+def spelled(page, chance):
+    host, segments, query = page
+    escape = chance.choice(
+        [str, quote, lambda text: "".join(f"%{byte:02x}" for byte in text.encode())]
+    )
+    path = "".join(
+        f"/{chance.choice(['', './', 'z/../'])}{escape(segment)}" for segment in segments
+    )
+    return (
+        chance.choice(["http://", "https://", "HTTP://", ""])
+        + chance.choice(["", "www."])
+        + chance.choice([host, host.upper()])
+        + path
+        + chance.choice(["", "/", "/index.html"])
+        + (
+            f"?{chance.choice([query, quote(query, safe='=&')])}"
+            if query
+            else chance.choice(["", "?"])
+        )
+        + chance.choice(["", "#part"])
+    )
+
+
+def test_spellings_share_a_key_exactly_when_they_are_one_page():
+    chance, page_of = random.Random(0), {}
+    for _ in range(5000):
+        page = random_page(chance)
+        one, other = spelled(page, chance), spelled(page, chance)
+        assert key(one) == key(other), (one, other)
+        assert page_of.setdefault(key(one), page) == page
+
+
+def test_normalising_twice_changes_nothing():
+    chance = random.Random(1)
+    for _ in range(2000):
+        url = typed_url(spelled(random_page(chance), chance))
+        assert page_url(url) == url
+        assert "#" not in url
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("/a%2Fb", "/a/b"),
+        ("/a%3Fb", "/a?b"),
+        ("/?a=1%26b", "/?a=1&b"),
+        ("/?a+b", "/?a%2Bb"),
+        ("/A", "/a"),
+        ("/a.html", "/a"),
+        ("/%2541", "/%41"),
+    ],
+)
+def test_different_pages(one, other):
+    assert key(f"e.example{one}") != key(f"e.example{other}")

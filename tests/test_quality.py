@@ -1,0 +1,107 @@
+"""Floors under the measures on the real corpora. Lowering one is a deliberate act."""
+
+import hashlib
+
+import pyarrow as pa
+import pytest
+
+from hypertools import api
+from hypertools.rules.clauses import Has, LinkTo, joins
+
+CHECKSUMS = {
+    "webkb-data.gtar.gz": "328fcc3313944eb8",
+    "docs7.tar.xz": "c1877f242cddecb9",
+}
+
+
+def measured(corpus, *systems):
+    return api.evaluate(
+        systems, corpus.labels, classes=corpus.classes, min_positives=corpus.min_positives
+    )
+
+
+def crossval(corpus, method=None, without=(), models=None, **options):
+    options = api.LearnOptions(method, corpus.classes, [*corpus.without, *without], **options)
+    return api.crossval(corpus.index, corpus.labels, options, models=models)
+
+
+def test_the_floors_belong_to_these_files(data):
+    assert {
+        name: hashlib.sha256((data / name).read_bytes()).hexdigest()[:16] for name in CHECKSUMS
+    } == CHECKSUMS
+
+
+@pytest.mark.parametrize(
+    ("name", "floors"), [("webkb", (0.875, 0.80, 0.89)), ("docs7", (0.95, 0.89, 0.97))]
+)
+def test_the_default_method(request, tmp_path, name, floors):
+    corpus = request.getfixturevalue(name)
+    scores = crossval(corpus, models=tmp_path)
+    plain, refined = measured(corpus, scores, api.hubs(scores, corpus.index))
+    assert plain.map >= floors[0]
+    assert refined.f1 >= plain.f1 >= floors[1]
+    assert refined.map >= floors[2]
+    assert max(path.stat().st_size for path in tmp_path.iterdir()) < 2_000_000
+
+
+def test_a_model_of_300_rules(webkb):
+    assert measured(webkb, crossval(webkb, max_rules=300))[0].map >= 0.85
+
+
+def test_foil_and_what_follows_from_it(webkb, tmp_path):
+    scores = crossval(webkb, "foil", models=tmp_path, patterns=True)
+    models = {path.stem: api.load_model(path) for path in tmp_path.iterdir()}
+    patterns = [
+        api.hubs(scores, webkb.index, api.HubOptions("3", model=m), sites=api.Sites([s]))
+        for s, m in models.items()
+    ]
+    refined = (
+        api.hubs(scores, webkb.index, api.HubOptions(algorithm)) for algorithm in ("2", "auto")
+    )
+    others = (
+        crossval(webkb, "foil", ["links"]),
+        crossval(webkb, "pilfs"),
+        pa.concat_tables(patterns),
+    )
+    foil, second, auto, words, pilfs, third = measured(webkb, scores, *refined, *others)
+    assert foil.f1 >= 0.53
+    assert pilfs.map > foil.map >= 0.41
+    assert min(second.map, auto.map, third.map) >= 0.55
+    assert words.map < foil.map - 0.1
+    for model in models.values():
+        widest = next(clause for clause in model.clauses if clause.target == "student")
+        assert LinkTo("B", "A") in widest.body
+        assert any(isinstance(x, Has) and x.variable == "B" for x in widest.body)
+        assert next(p for p in model.patterns if p.target == "student").body == (
+            LinkTo("Hub", "A"),
+        )
+
+
+def test_relations(webkb, data, tmp_path):
+    pairs = data / "webkb-relations.csv"
+
+    def measures(key, classes=None, models=None, **options):
+        scores = api.crossval(
+            webkb.index,
+            webkb.labels,
+            api.LearnOptions(**options),
+            relations=pairs,
+            classes=classes,
+            models=models,
+        )
+        return [
+            own[key]
+            for own in api.evaluate([scores], relations=pairs)[0].measures["classes"].values()
+        ]
+
+    assert all(
+        f1 >= floor for f1, floor in zip(measures("f1", models=tmp_path), (0.95, 0.83, 0.80))
+    )
+    classes = api.crossval(webkb.index, webkb.labels)
+    assert all(f1 >= floor for f1, floor in zip(measures("f1", classes), (0.90, 0.69, 0.54)))
+    assert measures("recall")[0] > max(
+        measures("recall", method="foil", heuristic=h)[0] for h in ("gain", "m-estimate")
+    )
+    assert any(
+        len(joins(clause.body)) > 1 for clause in api.load_model(tmp_path / "texas.rules").clauses
+    )
