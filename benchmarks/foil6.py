@@ -17,7 +17,7 @@ FOIL_OPTIONS = ("-m", "2000000")
 
 
 def quinlans(program, corpus, out, site, name):
-    """The cost of one task, and the positives, false positives and false negatives of its test site."""
+    """One task's cost, and its test site's positives, false positives and false negatives."""
     task, log = out / "task.d", out / "task.log"
     api.export_foil(corpus.index, task, labels=corpus.labels, target=name, test_sites=[site])
     with open(task) as given, open(log, "w") as printed:

@@ -282,7 +282,7 @@ def commands(out):
                 f"{cost.wall:.2f} / {in_this_process(arguments):.2f} / {cost.memory:.0f}"
             )
     [helping] = side_by_side(lambda: hypertools("--help"))
-    title = f"Seconds as a process / seconds with libraries loaded / peak MB. `--help`: {helping.wall:.2f} s"
+    title = f"Seconds as a process / as a call / peak MB. `--help`: {helping.wall:.2f} s"
     common.print_table(title, ["", *inputs], ([name, *cells] for name, cells in rows.items()))
 
 

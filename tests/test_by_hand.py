@@ -1,4 +1,4 @@
-"""Each algorithm of the papers on an example small enough to work out by hand, or beside a library."""
+"""Each algorithm of the papers on an example worked out by hand, or beside a library."""
 
 from math import log, log2
 
@@ -77,7 +77,7 @@ def test_foil_looks_past_a_link_that_has_no_gain(tmp_path):
     ids=["a dead end", "a link back", "a chain"],
 )
 def test_foil_is_first_order(tmp_path, to_yes, to_no, body):
-    """A few negative pages have no links at all, which is what draws the search to the first link."""
+    """A few negative pages have no links at all, which draws the search to the first link."""
     words, links = {"k": "key", "k2": "key", "m": "", **{f"lone{n}": "" for n in range(6)}}, []
     for kind, shape in (("yes", to_yes), ("no", to_no)):
         for n in range(30):

@@ -153,7 +153,8 @@ def test_each_help_has_a_line_to_paste(cli, command):
 
 
 def test_progress_shows_on_a_terminal_only():
-    script = "import time; from hypertools.workers import Workers; [*Workers(1, progress=True).map(time.sleep, [0.4] * 2, 'waiting')]"
+    script = "import time; from hypertools.workers import Workers;"
+    script += "[*Workers(1, progress=True).map(time.sleep, [0.4] * 2, 'waiting')]"
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     subprocess.run([sys.executable, "-c", script], stderr=theirs, check=True)

@@ -83,7 +83,8 @@ def test_long_context_is_capped_around_its_link(read, word):
             ["a", "b", "d/p.html?q=1&r"],
         ),
         (
-            "<a href='http://[x/'>.</a><a href='javascript:go()'>.</a><a href='#top'>.</a><a name=x>.</a>",
+            "<a href='http://[x/'>.</a><a href='javascript:go()'>.</a>"
+            "<a href='#top'>.</a><a name=x>.</a>",
             [],
         ),
         ("<!-- <a href=a>.</a> --><script>'<a href=b>'</script>", []),

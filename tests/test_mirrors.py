@@ -182,7 +182,8 @@ def test_site_by(tmp_path, site_by, sites):
 
 def test_the_webkb_layout(tmp_path):
     files = {
-        "webkb/staff/north/http:^^a.example^~ann^": "Date: x\nContent-type: text/html\n\n<title>Ann<!WA1></title>hi <!WA2><!WA2><a href='ftp://f.example/pub'>.</a>",
+        "webkb/staff/north/http:^^a.example^~ann^": "Date: x\nContent-type: text/html\n\n"
+        "<title>Ann<!WA1></title>hi <!WA2><!WA2><a href='ftp://f.example/pub'>.</a>",
         "webkb/other/north/http:^^a.example^~ann^index.html": "<p>hi",
         "webkb/other/north/ftp:^^f.example^pub": "Server: x\nContent-Type: text/plain\n\nx < y",
         "webkb/other/misc/http:^^b.example^": "<p>elsewhere",

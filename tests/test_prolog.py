@@ -20,7 +20,8 @@ QUERIES = {
 
 def prolog(rules, index, folder, kind="class", **export):
     api.export_prolog(index, folder / "facts.pl", **export)
-    goal = f"set_stream(user_output, encoding(utf8)), load_files(['{folder}/facts.pl', '{rules}']), ({QUERIES[kind]}, fail ; true)"
+    goal = "set_stream(user_output, encoding(utf8)),"
+    goal += f"load_files(['{folder}/facts.pl', '{rules}']), ({QUERIES[kind]}, fail ; true)"
     done = subprocess.run(
         ["swipl", "-q", "-g", goal, "-t", "halt"], capture_output=True, encoding="utf-8", check=True
     )
@@ -68,7 +69,7 @@ def test_learned_relations(demo, index, tmp_path):
 
 
 def test_a_weighted_model_is_valid_prolog(demo):
-    goal = f"load_files('{demo}/weighted.rules'), aggregate_all(count, weight(_, _, _, _, _), N), print(N)"
+    goal = f"['{demo}/weighted.rules'], aggregate_all(count, weight(_,_,_,_,_), N), print(N)"
     done = subprocess.run(
         ["swipl", "-q", "-g", goal, "-t", "halt"], capture_output=True, text=True, check=True
     )

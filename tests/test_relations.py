@@ -145,7 +145,7 @@ def test_odd_names_make_valid_triples(tmp_path):
 
 def test_classes_that_do_not_fit_are_named(demo, index):
     with pytest.raises(
-        api.DataError, match="has no class (exhibition|staff), which the rules need"
+        api.DataError, match=r"has no class (exhibition|staff), which the rules need"
     ):
         api.score(demo / "pairs.rules", index, classes=labels_of(x="a"))
     with pytest.raises(api.DataError, match="gives no page"):

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import pairwise
 from math import log, sqrt
 
 import numpy as np
@@ -41,7 +42,7 @@ def test_features_agree_with_a_plain_twin(index, monkeypatch, view, at_once):
     for page in range(len(web)):
         own = [names[word] for word in web.words[kind.source].row(page)[: kind.head]]
         counts.append(
-            Counter([*own * kind.singles, *[f"{a} {b}" for a, b in zip(own, own[1:])] * kind.pairs])
+            Counter([*own * kind.singles, *[f"{a} {b}" for a, b in pairwise(own)] * kind.pairs])
         )
     found = features.features(web, view)
     terms = found.terms(np.arange(len(found.keys))).to_pylist()

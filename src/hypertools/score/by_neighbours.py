@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 
 from hypertools.rules.counts import Sparse, content_counts, mapping
 from hypertools.rules.model import Model
-from hypertools.rules.places import place
+from hypertools.rules.places import Place, place
 from hypertools.rules.vectors import IDF_OWNER, LABEL_VIEW, vectors
 from hypertools.score.evidence import Account, Reason, as_written, witness
-from hypertools.store.arrays import Floats, Ints, encode, find_strings, numbers, strings
+from hypertools.store.arrays import Floats, Ints, encode, find_strings, numbers, strings, whole
 from hypertools.store.scores import DECIMALS, Scored
 from hypertools.store.web import Web
 
@@ -56,31 +56,29 @@ class NeighbourScorer:
         self.labels = np.zeros((len(self.names), len(model.targets)))
         self.labels[example[labelled], target[labelled]] = 1
 
-    def _vectors(self, web: Web, pages: Ints) -> Sparse:
-        counts = csr_array((len(pages), len(self.features)), dtype=np.float32)
-        section, sections = encode(
-            pc.binary_join_element_wise(self.features["place"], self.features["view"], " ")
+    def _sections(self, web: Web) -> list[tuple[Place, Sparse]]:
+        """Each place and view that is read, with the web's counts in the model's columns."""
+        features, sections = self.features, []
+        section, names = encode(
+            pc.binary_join_element_wise(features["place"], features["view"], " ")
         )
-        for number, (where, view) in enumerate(name.split() for name in sections.to_pylist()):
+        for number, (where, view) in enumerate(name.split() for name in names.to_pylist()):
+            rows = np.flatnonzero(section == number)
+            found = find_strings(whole(features["term"].take(rows)), web.vocabulary.stems)
+            columns = mapping(np.append(rows, -1)[found], len(features))
+            sections.append((place(web, where), content_counts(web, view) @ columns))
+        return sections
 
-            def known_counts(number: int = number, view: str = view) -> Sparse:
-                rows = np.flatnonzero(section == number)
-                found = find_strings(
-                    self.features["term"].take(rows).combine_chunks(), web.vocabulary.stems
-                )
-                return content_counts(web, view) @ mapping(
-                    np.append(rows, -1)[found], len(self.features)
-                )
-
-            counts = counts + place(web, where).read(
-                pages, web.remember((id(self), number), known_counts)
-            )
+    def _vectors(self, sections: list[tuple[Place, Sparse]], pages: Ints) -> Sparse:
+        counts = csr_array((len(pages), len(self.features)), dtype=np.float32)
+        for where, known in sections:
+            counts = counts + where.read(pages, known)
         counts.sort_indices()
         weighting = str(self.model.settings.get("term_weighting", "l"))
         return vectors(counts, weighting, numbers(self.features["weight"]))
 
     def nearest(self, web: Web, pages: Ints) -> Nearest:
-        count = len(self.names)
+        count, sections = len(self.names), self._sections(web)
         k = min(self.k, count)
         is_dense = self.examples.nnz > _DENSE_FROM * np.prod(self.examples.shape)
         examples = self.examples.toarray() if is_dense else self.examples
@@ -88,7 +86,7 @@ class NeighbourScorer:
         step = _CELLS_AT_ONCE // max(count, 1024)
         for start in range(0, len(pages) if k else 0, step):
             part = slice(start, start + step)
-            product = self._vectors(web, pages[part]) @ examples
+            product = self._vectors(sections, pages[part]) @ examples
             cosine = product if is_dense else product.toarray()
             # Whole numbers that also hold the example, so that ties fall to the first.
             key = np.rint(cosine * -(10**DECIMALS)).astype(np.int64) * count + np.arange(count)
@@ -122,7 +120,10 @@ class NeighbourScorer:
 
     def _accounts(self, web: Web, page: int, top: int) -> list[Account]:
         pages = np.array([page])
-        nearest, own = self.nearest(web, pages), self._vectors(web, pages).toarray()[0]
+        nearest, own = (
+            self.nearest(web, pages),
+            self._vectors(self._sections(web), pages).toarray()[0],
+        )
         scored = self._scored(nearest)
         everywhere = np.concatenate(
             [words.row(page) for words in web.words.values()] or [np.zeros(0, int)]

@@ -25,6 +25,7 @@ SCORES = Layout(
 PAIR_COLUMNS = {"relation": ("relation",), "source": ("source", "from"), "target": ("target", "to")}
 PAIR_SCORES = Layout("a scores file", {**PAIR_COLUMNS, "score": _SCORE_HEADERS}, _OPTIONAL)
 
+_ORDER = ("url", "source", "target", "site", "class", "relation", "score", "predicted", "rule", "fold")
 _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "", "falsch", "faux", "falso"), False),
@@ -93,7 +94,8 @@ def score_batches(source: Source, *layouts: Layout) -> Iterator[pa.Table]:
 
 def read_scores(source: Source, *layouts: Layout) -> pa.Table:
     """Read a scores file of pages or of pairs, in any of the forms that a table can have."""
-    return pa.concat_tables(score_batches(source, *layouts))
+    table = pa.concat_tables(score_batches(source, *layouts))
+    return table.select([name for name in _ORDER if name in table.column_names])
 
 
 def _numbers(column: pa.ChunkedArray, name: str) -> Floats:
