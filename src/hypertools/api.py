@@ -18,7 +18,7 @@ from hypertools.rules.model import Model
 from hypertools.rules.reader import load_model
 from hypertools.rules.writer import write_model
 from hypertools.score.explaining import Explanation, explain
-from hypertools.score.exports import export_foil, export_ntriples, export_prolog
+from hypertools.evaluate.exports import export_foil, export_ntriples, export_prolog
 from hypertools.score.scoring import score, score_to_file
 from hypertools.store.scores import read_scores
 from hypertools.store.sites import Sites

@@ -57,7 +57,7 @@ def command(
     \b
         hypertools export index --format prolog -o facts.pl
     """
-    from hypertools.score.exports import export_foil, export_ntriples, export_prolog
+    from hypertools.evaluate.exports import export_foil, export_ntriples, export_prolog
 
     given = {
         "labels": labels,

@@ -1,1 +1,1 @@
-"""Measures, cross-validation, plots and the report."""
+"""Looking at results: measures, cross-validation, plots, the report and exports."""

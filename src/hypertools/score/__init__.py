@@ -1,1 +1,1 @@
-"""Applying a model to an index: scores, explanations and exports."""
+"""Applying a model to an index: scores and explanations."""

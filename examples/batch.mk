@@ -1,0 +1,22 @@
+# Scores every crawl in a folder, and redoes only what a new crawl or a new model needs.
+#   make -f batch.mk -j2 CRAWLS=crawls MODEL=model.rules
+
+CRAWLS ?= crawls
+MODEL ?= model.rules
+NAMES := $(notdir $(wildcard $(CRAWLS)/*))
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all.csv: $(NAMES:%=scores/%.csv)
+	awk 'NR == 1 || FNR > 1' $^ > $@
+
+# A folder's manifest is written last, so it stands for the folder.
+corpora/%/_manifest.json: $(CRAWLS)/%
+	hypertools ingest $< --jobs 1 -o $(@D)
+
+indexes/%/_manifest.json: corpora/%/_manifest.json
+	hypertools preprocess $(<D) --jobs 1 -o $(@D)
+
+scores/%.csv: indexes/%/_manifest.json $(MODEL)
+	hypertools score $(MODEL) $(<D) --best --jobs 1 -o $@
