@@ -4,7 +4,9 @@ import click
 
 from hypertools.cli.main import COMMANDS, hypertools
 
-root = click.Context(hypertools, info_name="hypertools", terminal_width=100, **hypertools.context_settings)
+root = click.Context(
+    hypertools, info_name="hypertools", terminal_width=100, **hypertools.context_settings
+)
 print("# Commands\n\nWritten by `make docs` from each command's `--help`.\n")
 print(f"```text\n{root.get_help()}\n```")
 for name in COMMANDS:

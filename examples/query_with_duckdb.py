@@ -16,6 +16,10 @@ query = """
     WHERE scores.class = 'staff' AND scores.predicted
     GROUP BY ALL ORDER BY staff DESC, pages.site LIMIT 5
 """
-files = {"pages": f"{corpus}/pages/*.parquet", "links": f"{corpus}/links/*.parquet", "scores": scores}
+files = {
+    "pages": f"{corpus}/pages/*.parquet",
+    "links": f"{corpus}/links/*.parquet",
+    "scores": scores,
+}
 for row in duckdb.execute(query, files).fetchall():
     print(*row, sep="\t")

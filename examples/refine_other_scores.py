@@ -21,10 +21,14 @@ pages = pq.read_table(f"{corpus}/pages").join(pa.csv.read_csv(labels), "url", jo
 url, site, text, label = (np.array(pages[name]) for name in ("url", "site", "text", "label"))
 
 classifier = make_pipeline(TfidfVectorizer(), LinearSVC(random_state=0))
-margins = cross_val_predict(classifier, text, label, groups=site, cv=LeaveOneGroupOut(), method="decision_function")
+margins = cross_val_predict(
+    classifier, text, label, groups=site, cv=LeaveOneGroupOut(), method="decision_function"
+)
 
 # Three columns are all that `hubs` needs, and the scores can be on any scale.
 classes = np.unique(label)
-scores = pa.table({"url": url.repeat(len(classes)), "class": np.tile(classes, len(url)), "score": margins.ravel()})
+scores = pa.table(
+    {"url": url.repeat(len(classes)), "class": np.tile(classes, len(url)), "score": margins.ravel()}
+)
 for result in api.evaluate({"text": scores, "refined": api.hubs(scores, index)}, labels):
     print(f"{result.name}: mAP {result.map:.3f}")

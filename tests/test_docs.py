@@ -19,7 +19,9 @@ NOT_RUN_HERE = ("pip install .", "make demo", "make test")
 
 
 def blocks(name, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / name).read_text(), re.MULTILINE | re.DOTALL)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", (ROOT / name).read_text(), re.MULTILINE | re.DOTALL
+    )
 
 
 @pytest.fixture
@@ -29,7 +31,12 @@ def checkout(tmp_path):
 
 
 def test_the_readme(checkout):
-    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines() if not line.startswith(NOT_RUN_HERE)]
+    lines = [
+        line
+        for block in blocks("README.md", "sh")
+        for line in block.splitlines()
+        if not line.startswith(NOT_RUN_HERE)
+    ]
     printed = shell("\n".join(lines), checkout)
     assert [shown in printed for shown in blocks("README.md", "text")] == [True]
 
@@ -44,7 +51,9 @@ def test_the_library_page(checkout):
     (checkout / "script.py").write_text(blocks("docs/library.md", "python")[0])
     assert shell("python script.py", checkout).split()[1:] == ["1.0", "1.0"]
     text = (ROOT / "docs" / "library.md").read_text()
-    assert [name for name in api.__all__ if name not in text or not getattr(api, name).__doc__] == []
+    assert [
+        name for name in api.__all__ if name not in text or not getattr(api, name).__doc__
+    ] == []
 
 
 def test_the_rules_in_the_docs_parse_and_every_view_is_named():
@@ -54,7 +63,9 @@ def test_the_rules_in_the_docs_parse_and_every_view_is_named():
 
 
 def test_the_command_reference_is_current():
-    assert shell("python docs/write_reference.py", ROOT) == (ROOT / "docs" / "commands.md").read_text()
+    assert (
+        shell("python docs/write_reference.py", ROOT) == (ROOT / "docs" / "commands.md").read_text()
+    )
 
 
 def test_links_between_documents_lead_somewhere():
@@ -68,7 +79,11 @@ def test_the_demo_and_its_prerequisites(tmp_path):
     labels = shutil.copy(LABELS, tmp_path)
     make = f"make -j2 demo OUT={tmp_path} ENV= HT=hypertools DEMO_LABELS={labels}"
     printed = shell(make, ROOT)
-    measures = {line.split()[0]: float(line.split()[1]) for line in printed.splitlines() if line.startswith(("foil", "weighted"))}
+    measures = {
+        line.split()[0]: float(line.split()[1])
+        for line in printed.splitlines()
+        if line.startswith(("foil", "weighted"))
+    }
     assert measures["foil-words"] < 0.7 < 0.95 < measures["foil"] <= measures["weighted"]
     assert "hypertools " not in shell(make, ROOT)
     again = shell(f"touch {labels}; {make}", ROOT)
@@ -85,20 +100,34 @@ def test_the_shell_pipeline(tmp_path):
 def test_the_batch_makefile(demo, index, tmp_path):
     make = f"make -j2 -f {EXAMPLES}/batch.mk CRAWLS={MUSEUMS}/sites MODEL={demo}/weighted.rules"
     shell(make, tmp_path)
-    assert api.read_scores(tmp_path / "all.csv").equals(api.read_scores(api.score(demo / "weighted.rules", index, best=True)))
+    assert api.read_scores(tmp_path / "all.csv").equals(
+        api.read_scores(api.score(demo / "weighted.rules", index, best=True))
+    )
     assert "hypertools" not in shell(make, tmp_path).replace(str(ROOT), "")
 
 
 @needs("wget")
 def test_from_wget_to_a_report(demo, truth, tmp_path):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=MUSEUMS / "sites" / NEW_SITE)
+    handler = functools.partial(
+        http.server.SimpleHTTPRequestHandler, directory=MUSEUMS / "sites" / NEW_SITE
+    )
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"127.0.0.1:{server.server_port}"
-        shell(f"{EXAMPLES}/wget-to-report.sh http://{address}/ {demo}/weighted.rules", tmp_path, no_proxy="127.0.0.1")
+        shell(
+            f"{EXAMPLES}/wget-to-report.sh http://{address}/ {demo}/weighted.rules",
+            tmp_path,
+            no_proxy="127.0.0.1",
+        )
         server.shutdown()
-    found = {r["url"].replace(address, NEW_SITE): r["class"] for r in api.read_scores(tmp_path / "scores.parquet").to_pylist() if r["predicted"]}
-    assert found == {row["url"]: row["label"] for row in truth.to_pylist() if NEW_SITE in row["url"]}
+    found = {
+        r["url"].replace(address, NEW_SITE): r["class"]
+        for r in api.read_scores(tmp_path / "scores.parquet").to_pylist()
+        if r["predicted"]
+    }
+    assert found == {
+        row["url"]: row["label"] for row in truth.to_pylist() if NEW_SITE in row["url"]
+    }
     assert "Windmill Museum" in (tmp_path / "report.html").read_text()
 
 
@@ -108,5 +137,8 @@ def test_refining_another_classifier(demo):
 
 
 def test_duckdb(demo):
-    rows = rows_of("site\ttitle\tstaff\n" + shell(f"python {EXAMPLES}/query_with_duckdb.py corpus scores.csv", demo))
+    rows = rows_of(
+        "site\ttitle\tstaff\n"
+        + shell(f"python {EXAMPLES}/query_with_duckdb.py corpus scores.csv", demo)
+    )
     assert [row["title"].partition(" |")[0] for row in rows] == ["Staff"] * 5

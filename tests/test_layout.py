@@ -4,7 +4,23 @@ import ast
 
 from helpers import ROOT
 
-LAYERS = ["errors", "choices", "plain", "workers", "store", "rules", "crawl", "text", "score", "hubs", "learn", "evaluate", "api", "cli", "__main__"]
+LAYERS = [
+    "errors",
+    "choices",
+    "plain",
+    "workers",
+    "store",
+    "rules",
+    "crawl",
+    "text",
+    "score",
+    "hubs",
+    "learn",
+    "evaluate",
+    "api",
+    "cli",
+    "__main__",
+]
 
 
 def imports():
@@ -18,8 +34,14 @@ def imports():
 
 
 def test_no_layer_imports_a_later_one():
-    own = [(package, name.split(".")[1]) for package, name in imports() if name.startswith("hypertools.")]
-    assert {(a, b) for a, b in own if b != "__version__" and LAYERS.index(b) > LAYERS.index(a)} == set()
+    own = [
+        (package, name.split(".")[1])
+        for package, name in imports()
+        if name.startswith("hypertools.")
+    ]
+    assert {
+        (a, b) for a, b in own if b != "__version__" and LAYERS.index(b) > LAYERS.index(a)
+    } == set()
 
 
 def test_click_and_the_html_parsers_each_stay_in_one_package():

@@ -7,6 +7,7 @@ from hypertools.evaluate.crossval import crossval
 from hypertools.evaluate.curves import curves
 from hypertools.evaluate.describing import info
 from hypertools.evaluate.evaluation import Evaluation, evaluate
+from hypertools.evaluate.exports import export_foil, export_ntriples, export_prolog
 from hypertools.evaluate.plots import plot
 from hypertools.evaluate.report.building import report
 from hypertools.hubs.refining import hubs, hubs_to_file, top_hubs
@@ -18,7 +19,6 @@ from hypertools.rules.model import Model
 from hypertools.rules.reader import load_model
 from hypertools.rules.writer import write_model
 from hypertools.score.explaining import Explanation, explain
-from hypertools.evaluate.exports import export_foil, export_ntriples, export_prolog
 from hypertools.score.scoring import score, score_to_file
 from hypertools.store.scores import read_scores
 from hypertools.store.sites import Sites

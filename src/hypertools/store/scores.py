@@ -25,7 +25,18 @@ SCORES = Layout(
 PAIR_COLUMNS = {"relation": ("relation",), "source": ("source", "from"), "target": ("target", "to")}
 PAIR_SCORES = Layout("a scores file", {**PAIR_COLUMNS, "score": _SCORE_HEADERS}, _OPTIONAL)
 
-_ORDER = ("url", "source", "target", "site", "class", "relation", "score", "predicted", "rule", "fold")
+_ORDER = (
+    "url",
+    "source",
+    "target",
+    "site",
+    "class",
+    "relation",
+    "score",
+    "predicted",
+    "rule",
+    "fold",
+)
 _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "", "falsch", "faux", "falso"), False),
