@@ -18,7 +18,7 @@ from sklearn.metrics import average_precision_score, f1_score
 
 import common
 from hypertools import api
-from hypertools.learn import design
+from hypertools.learn import design, weighted
 from hypertools.learn.learning import Study
 from hypertools.rules import calibration
 from hypertools.score.scoring import scorer_for
@@ -134,7 +134,7 @@ def parts_rows(bench):
             design, "_carrying_over", lambda web, found, _: any_site(web, found, 1)
         ),
         "centring on the site": patch.object(calibration, "_CENTRING", 0),
-        "the site's own class mix": patch.object(calibration, "_MIX_TRUST", 0),
+        "the site's own class mix": patch.object(weighted, "_MOST_MIX_TRUST", 0),
     }
     rows = {}
     for name, removal in removals.items():

@@ -223,7 +223,7 @@ def test_editing_a_weight_changes_score_and_explain_alike(demo, index, truth, tm
 def test_a_sites_own_mix_of_classes_settles_its_doubtful_pages(tmp_path):
     web = Index(index_of(tmp_path, site(dict.fromkeys(map(str, range(100)), "x")))).load()
     calibration = Calibration(
-        np.full(2, 8.0), np.zeros(2), np.full(2, 0.5), exclusive=True, has_rest=False
+        np.full(2, 8.0), np.zeros(2), np.full(2, 0.5), exclusive=True, has_rest=False, mix_trust=0.6
     )
 
     def chance_of_the_last(first_class_pages):
@@ -232,6 +232,10 @@ def test_a_sites_own_mix_of_classes_settles_its_doubtful_pages(tmp_path):
         return calibration.probabilities(web, sums, np.zeros(2))[-1, 0]
 
     assert chance_of_the_last(10) < 0.47 < chance_of_the_last(50) < 0.53 < chance_of_the_last(90)
+
+
+def test_a_model_of_few_labels_hardly_trusts_a_sites_mix(index, truth):
+    assert api.learn(index, truth[:100]).settings["mix_trust"] == 0.03
 
 
 def test_sites_that_are_each_one_class(tmp_path):

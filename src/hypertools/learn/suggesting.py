@@ -15,7 +15,7 @@ from hypertools.learn.training import Training
 from hypertools.rules.model import Model
 from hypertools.score.by_weights import WeightScorer
 from hypertools.store import files
-from hypertools.store.arrays import Array, Ints, strings
+from hypertools.store.arrays import Array, Floats, Ints, strings
 from hypertools.store.index import Index
 from hypertools.store.labels import Labelled, Labels, LabelSource
 from hypertools.store.sites import ALL_SITES, Sites
@@ -23,7 +23,12 @@ from hypertools.store.web import Web
 
 # Of a larger index, shards are drawn at random until they have this many pages.
 POOL_PAGES = 20_000
-_CANDIDATES_PER_PICK = 5
+_CANDIDATES_PER_PICK = 3
+# The first round chooses among this share of the pages, drawn by how many pages link to them.
+_FIRST_SHARE = 0.3
+_LEAST_FIRST_CANDIDATES = 100
+# Doubt is judged as if classes were nearer in size, or the largest would be in every question.
+_EVENING = 0.75
 _CHECKING_FOLDS = 4
 
 
@@ -38,6 +43,16 @@ def _table(web: Web, pages: Ints, label: pa.Array, model: Model | None, score: A
         columns["guess"] = strings(model.targets).take(score[pages].argmax(1))
         columns["chance"] = pa.array(score[pages].max(1, initial=0).round(3))
     return pa.table(columns)
+
+
+def _doubt(score: Array, *, exclusive: bool) -> Floats:
+    if not exclusive:  # each class is a question of its own
+        nearness: Floats = -np.abs(score - 0.5).min(1)
+        return nearness
+    evened = score / np.maximum(score.mean(0), 1e-9) ** _EVENING
+    second, first = np.sort(evened, axis=1)[:, -2:].T
+    doubt: Floats = (second - first) / evened.sum(1)
+    return doubt
 
 
 def suggest(
@@ -56,8 +71,8 @@ def suggest(
     """
     opened, options = Index(index, sites), LearnOptions(without=without)
     views = options.views(options.method_for(relations=False))
-    shards = opened.shards()
-    drawn = [shards[n] for n in np.random.default_rng(seed).permutation(len(shards))]
+    shards, random = opened.shards(), np.random.default_rng(seed)
+    drawn = [shards[n] for n in random.permutation(len(shards))]
     web = opened.load(opened.first_sites(POOL_PAGES, np.concatenate(drawn)))
     rows = None if labels is None else Labels(labels, allow_empty=True)
     known: Array = np.zeros(len(web), bool)
@@ -69,14 +84,13 @@ def suggest(
         if len(study.targets) > 1:
             model = study.learn()
             score = WeightScorer(model).score(web).score
-    candidates = np.flatnonzero(~known)
+    candidates, most = np.flatnonzero(~known), _CANDIDATES_PER_PICK * count
     if model:
-        top = np.sort(score[candidates], axis=1)
-        # Where labels overlap, each class is a question of its own.
-        margin = top[:, -1] - top[:, -2] if model.exclusive else np.abs(top - 0.5).min(1)
-        candidates = np.sort(
-            candidates[np.argsort(margin, kind="stable")[: _CANDIDATES_PER_PICK * count]]
-        )
+        worth = _doubt(score, exclusive=model.exclusive)
+    else:
+        worth = (web.graph.reversed.degree + 0.3) / random.exponential(size=len(web))
+        most = max(most, _LEAST_FIRST_CANDIDATES, int(_FIRST_SHARE * len(candidates)))
+    candidates = np.sort(candidates[np.argsort(-worth[candidates], kind="stable")[:most]])
     everything = Labelled([], np.zeros((len(web), 0), bool), np.ones(len(web), bool))
     features = design(Training(web, everything, [], views, options), min(2, len(web.site_names)))
     pages = representatives(

@@ -20,6 +20,10 @@ _PENALTY_HANDICAPS = {USUAL_PENALTY: 1.0, 0.2: 1.15, 3.0: 1.15}
 # About 1.8 MB of rules, shared among the classes.
 _DEFAULT_WEIGHTS = 28_000
 _MOST_DEFAULT_WEIGHTS_PER_CLASS = 7_000
+# A site's estimated mix of classes is believed only in part, since errors feed on it. With few
+# labels there are more errors, and they would starve the rare classes.
+_MOST_MIX_TRUST = 0.6
+_LABELS_FOR_MOST_TRUST = 2_000
 _SITE_FOLDS = 3
 _PAGE_FOLDS = 4
 _LEAST_EXAMPLES = 3
@@ -113,6 +117,7 @@ def learn(training: Training) -> Model:
     settings: dict[str, Setting] = {
         "other_classes": "some" if has_rest else "none",
         "penalty": penalty,
+        "mix_trust": round(_MOST_MIX_TRUST * min(int(known.sum()) / _LABELS_FOR_MOST_TRUST, 1), 2),
     }
     facts = {("bias", name): float(value) for name, value in zip(training.names, bias)}
     facts |= calibration.numbers(training.names)

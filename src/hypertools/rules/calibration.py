@@ -14,9 +14,8 @@ from hypertools.store.web import Web
 _CENTRING = 0.3
 _CENTRING_PAGES = 10
 # The site's own mix of classes is estimated by EM, starting from the training sites' mix, which
-# counts as this many pages. The estimate is believed only in part, since errors feed on it.
+# counts as this many pages.
 _MIX_PAGES = 20
-_MIX_TRUST = 0.6
 _MIX_ROUNDS = 15
 
 
@@ -60,13 +59,17 @@ def decide(probabilities: Array, *, exclusive: bool) -> Bools:
 
 @dataclass(frozen=True)
 class Calibration:
-    """For each class: log-odds are `slope * sum + offset`, if its share of the site is `share`."""
+    """For each class: log-odds are `slope * sum + offset`, if its share of the site is `share`.
+
+    `mix_trust` is how far, from 0 to 1, they are then corrected for the site's own mix of classes.
+    """
 
     slope: Floats
     offset: Floats
     share: Floats
     exclusive: bool
     has_rest: bool
+    mix_trust: float = 0
 
     @classmethod
     def of(cls, model: Model) -> "Calibration":
@@ -75,7 +78,8 @@ class Calibration:
 
         share = column("share", 1 / (len(model.targets) + 1))
         has_rest = not model.exclusive or model.settings.get("other_classes") != "none"
-        return cls(column("slope", 8), column("offset", 0), share, model.exclusive, has_rest)
+        trust = float(model.settings.get("mix_trust", 0))
+        return cls(column("slope", 8), column("offset", 0), share, model.exclusive, has_rest, trust)
 
     def numbers(self, classes: Sequence[str]) -> dict[tuple[str, str], float]:
         columns = {"slope": self.slope, "offset": self.offset, "share": self.share}
@@ -101,18 +105,15 @@ class Calibration:
                     np.append(offset, 0),
                 )
                 share = np.append(share, max(1 - share.sum(), 1e-6))
-            result[:, classes] = _for_the_sites_mix(web, slope * own + offset, share / share.sum())[
-                :, : len(classes)
-            ]
+            mixed = self._for_the_sites_mix(web, slope * own + offset, share / share.sum())
+            result[:, classes] = mixed[:, : len(classes)]
         return result
 
-
-def _for_the_sites_mix(web: Web, logits: Floats, assumed: Floats) -> Floats:
-    odds = probabilities = softmax(logits)
-    for _ in range(_MIX_ROUNDS):
-        mix = (web.site_sums(probabilities) + _MIX_PAGES * assumed) / (
-            web.site_sizes[:, None] + _MIX_PAGES
-        )
-        probabilities = odds * ((mix / assumed) ** _MIX_TRUST)[web.site]
-        probabilities /= probabilities.sum(1, keepdims=True)
-    return probabilities
+    def _for_the_sites_mix(self, web: Web, logits: Floats, assumed: Floats) -> Floats:
+        odds = probabilities = softmax(logits)
+        for _ in range(_MIX_ROUNDS):
+            counts = web.site_sums(probabilities) + _MIX_PAGES * assumed
+            mix = counts / (web.site_sizes[:, None] + _MIX_PAGES)
+            probabilities = odds * ((mix / assumed) ** self.mix_trust)[web.site]
+            probabilities /= probabilities.sum(1, keepdims=True)
+        return probabilities

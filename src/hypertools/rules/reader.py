@@ -40,6 +40,7 @@ _CHOICES = {
     "term_weighting": ("b", "a", "l"),
     "other_classes": ("some", "none"),
 }
+_RANGES = {"neighbours": (1, LARGEST_NUMBER), "mix_trust": (0, 1)}
 
 
 def load_model(model: "Model | files.PathLike") -> Model:
@@ -173,8 +174,10 @@ def _check_setting(line: int, key: str, value: Setting) -> None:
     if key in _CHOICES and value not in _CHOICES[key]:
         choices = ", ".join(str(choice).removesuffix(".0") for choice in _CHOICES[key])
         raise PrologError(line, f"the setting {key} must be one of {choices}")
-    if key == "neighbours" and not (isinstance(value, float) and 1 <= value <= LARGEST_NUMBER):
-        raise PrologError(line, "the setting neighbours must be a number from 1 up")
+    if key in _RANGES:
+        low, high = _RANGES[key]
+        if not (isinstance(value, float) and low <= value <= high):
+            raise PrologError(line, f"the setting {key} must be a number from {low} to {high:,.0f}")
 
 
 def _check_clauses(model: Model) -> None:
