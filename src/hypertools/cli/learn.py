@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from hypertools.cli import shared
+from hypertools.plain import counted
 
 
 @click.command("learn", short_help="Learn rules from labelled pages.")
@@ -27,11 +28,11 @@ def command(output: str, **values: Any) -> None:
     model = learn(**values)
     write_model(model, output)
     sizes = {
-        "clauses": len(model.clauses),
-        "weights": len(model.weights),
-        "patterns": len(model.patterns),
+        "clause": len(model.clauses),
+        "weight": len(model.weights),
+        "pattern": len(model.patterns),
     }
-    learned = ", ".join(f"{size:,} {name}" for name, size in sizes.items() if size) or "no rules"
+    learned = ", ".join(counted(size, name) for name, size in sizes.items() if size) or "no rules"
     logging.getLogger(__name__).info(
         "%s: %s for %s", model.method, learned, ", ".join(model.targets)
     )

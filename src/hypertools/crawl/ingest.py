@@ -16,6 +16,7 @@ from hypertools.crawl.parts import write_part
 from hypertools.crawl.records import Record
 from hypertools.crawl.sources import Piece, Source, Stream, batches, divide, find_sources, is_piped
 from hypertools.errors import DataError, UsageError
+from hypertools.plain import counted
 from hypertools.store import files
 from hypertools.store.folders import Build, building
 from hypertools.store.identity import fingerprint
@@ -39,9 +40,9 @@ class Ingested:
     def __str__(self) -> str:
         skipped = sum(self.skipped.values())
         return (
-            f"{self.pages + skipped:,} records: {self.pages:,} pages of {self.sites:,} sites"
-            f" with {self.links:,} links, {skipped:,} skipped"
-            + (f" ({_by_reason(self.skipped)})" if skipped else "")
+            f"{counted(self.pages + skipped, 'record')}: {counted(self.pages, 'page')}"
+            f" of {counted(self.sites, 'site')} with {counted(self.links, 'link')},"
+            f" {skipped:,} skipped" + (f" ({_by_reason(self.skipped)})" if skipped else "")
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hypertools.plain import counted
 from hypertools.store import files
 from hypertools.store.arrays import encode, numbers, offsets_of, strings, whole
 from hypertools.store.folders import Build, Folder, building
@@ -36,8 +37,9 @@ class Preprocessed:
 
     def __str__(self) -> str:
         return (
-            f"{self.pages:,} pages of {self.sites:,} sites: {self.words:,} words,"
-            f" {self.links:,} links inside sites, {self.crossing_links:,} left out for joining"
+            f"{counted(self.pages, 'page')} of {counted(self.sites, 'site')}:"
+            f" {counted(self.words, 'word')}, {counted(self.links, 'link')} inside sites,"
+            f" {self.crossing_links:,} left out for joining"
             " two sites"
         )
 

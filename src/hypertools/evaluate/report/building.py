@@ -13,6 +13,7 @@ from hypertools.evaluate.evaluation import evaluate, named_systems
 from hypertools.evaluate.report import quality, reasons
 from hypertools.evaluate.report.markup import Html, join, note, tag
 from hypertools.evaluate.report.pages import Pages
+from hypertools.plain import counted
 from hypertools.rules.model import Model
 from hypertools.score.scoring import open_model
 from hypertools.store import files
@@ -63,7 +64,8 @@ def report(
     if truth:
         sections["Mistakes"] = reasons.mistakes(pages, opened, model_of_fold)
     sections["Pages"] = Html(_asset("pages.html"))
-    summary = f"{len(pages.urls):,} pages of {len(pages.sites):,} sites, as scored in {name}."
+    size = f"{counted(len(pages.urls), 'page')} of {counted(len(pages.sites), 'site')}"
+    summary = f"{size}, as scored in {name}."
     files.write_text(output, _document(title, summary, sections, pages))
 
 

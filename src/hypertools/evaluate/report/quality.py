@@ -29,6 +29,7 @@ def measures(evaluations: Sequence[Evaluation]) -> Html:
             " mean. F1, precision and recall measure the decisions, averaged over the classes."
         ),
     ]
+    systems = []
     for evaluation in evaluations:
         classes = evaluation.measures["classes"]
         by_class = [[name, *(own[key] for key in _COLUMNS)] for name, own in classes.items()]
@@ -39,9 +40,10 @@ def measures(evaluations: Sequence[Evaluation]) -> Html:
         ]
         detail = table(("Class", "Site", *_HEADINGS), by_site)
         first = f" (the first {MOST_SITES})" * (len(evaluation.judged.groups) > MOST_SITES)
-        parts += [tag("h3", evaluation.name), table(("Class", *_HEADINGS), by_class)]
-        parts.append(tag("details", tag("summary", f"By class and site{first}"), detail))
-    return join(parts)
+        more = tag("details", tag("summary", f"By class and site{first}"), detail)
+        own = [tag("h3", evaluation.name), table(("Class", *_HEADINGS), by_class), more]
+        systems.append(tag("div", *own))
+    return join([*parts, tag("div", *systems, class_="systems")])
 
 
 def precision_and_recall(evaluations: Sequence[Evaluation]) -> Html:
