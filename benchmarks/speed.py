@@ -21,8 +21,8 @@ from hypertools.choices import CLASS_METHODS
 from hypertools.cli.main import main as run_here
 from hypertools.store.index import Index
 
-PAGES = int(os.environ.get("PAGES", 20_000))
-RUNS = 5
+PAGES = int(os.environ.get("PAGES", 10_000))
+RUNS = 3
 
 
 def side_by_side(*jobs, runs=RUNS):

@@ -175,3 +175,9 @@ def test_scores_come_back_as_they_were_written(tmp_path, ending):
     )
     api.write_table(table, tmp_path / f"s.{ending}")
     assert api.read_scores(tmp_path / f"s.{ending}").equals(table)
+
+
+def test_a_class_in_another_unicode_form_is_the_same_class():
+    names = ["café", "café", "cafe\u0301", "\uff43afé", "other"]
+    table = pa.table({"url": [f"http://t.example/{n}" for n in range(5)], "label": names})
+    assert Labels(table).classes == ["café", "other"]

@@ -9,7 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from helpers import LABELS, NEW_SITE, index_of, labels_of, predicted, random_web, rows_of, site
+from helpers import (
+    LABELS,
+    MUSEUMS,
+    NEW_SITE,
+    index_of,
+    labels_of,
+    predicted,
+    random_web,
+    rows_of,
+    site,
+)
 from hypertools import api
 from hypertools.learn import ridge
 from hypertools.learn.design import design
@@ -229,9 +239,26 @@ def test_a_sites_own_mix_of_classes_settles_its_doubtful_pages(tmp_path):
     def chance_of_the_last(first_class_pages):
         sums = np.where(np.arange(100)[:, None] < first_class_pages, [0.7, 0.3], [0.3, 0.7])
         sums[-1] = 0.5
-        return calibration.probabilities(web, sums, np.zeros(2))[-1, 0]
+        return calibration.probabilities(web, sums)[-1, 0]
 
     assert chance_of_the_last(10) < 0.47 < chance_of_the_last(50) < 0.53 < chance_of_the_last(90)
+
+
+def test_a_partial_crawl_is_judged_by_the_pages_themselves(demo, truth, tmp_path):
+    shows = [
+        r["url"] for r in truth.to_pylist() if NEW_SITE in r["url"] and r["label"] == "exhibition"
+    ]
+    saved = {url: (MUSEUMS / "sites" / url.removeprefix("http://")).read_text() for url in shows}
+    index = index_of(tmp_path, saved)
+    scores = api.score(demo / "weighted.rules", index, best=True).to_pylist()
+    assert {(row["class"], row["predicted"]) for row in scores} == {("exhibition", True)}
+    lines = (demo / "weighted.rules").read_text().splitlines()
+    assert all("unlinked_page" in lines[row["rule"] - 1] for row in scores)
+    [explained] = api.explain(demo / "weighted.rules", index, shows[:1])
+    for account in explained.accounts:
+        assert all("unlinked_page" in reason.rule for reason in account.reasons)
+        parts = account.bias + account.rest + sum(reason.amount for reason in account.reasons)
+        assert parts == pytest.approx(account.total, abs=1e-4)
 
 
 def test_a_model_of_few_labels_hardly_trusts_a_sites_mix(index, truth):

@@ -70,6 +70,10 @@ class Design:
 
     web: Web
     blocks: list[Block]
+    is_centred: bool = True
+
+    def _centred(self, values: Array) -> Array:
+        return centred(self.web, values) if self.is_centred else values
 
     @cached_property
     def offsets(self) -> Ints:
@@ -84,13 +88,11 @@ class Design:
             read = read.reshape(len(read), -1, classes) * block.scales[:, None]
             for number, name in enumerate(block.places):
                 by_place[name] = by_place.get(name, 0) + read[:, number]
-        return centred(
-            self.web, np.sum([place(self.web, p).gather(v) for p, v in by_place.items()], 0)
-        )
+        return self._centred(np.sum([place(self.web, p).gather(v) for p, v in by_place.items()], 0))
 
     def correlations(self, residuals: Array) -> Array:
         """The transpose of `scores`: weights by classes."""
-        residuals = centred(self.web, residuals.astype(np.float32))
+        residuals = self._centred(residuals.astype(np.float32))
         places = {name: where for block in self.blocks for name, where in block.places.items()}
         spread = {name: where.spread(residuals) for name, where in places.items()}
         parts = [np.zeros((0, residuals.shape[1]), np.float32)]
@@ -111,7 +113,19 @@ class Design:
                     replace(block, matrix=block.matrix[:, terms], terms=block.terms.take(terms))
                 )
                 rows.append((start + terms[:, None] * width + np.arange(width)).ravel())
-        return Design(self.web, blocks), np.concatenate(rows)
+        return replace(self, blocks=blocks), np.concatenate(rows)
+
+    def of_the_page_alone(self) -> "Design":
+        """Only what a page itself holds, for judging pages whose neighbours are missing."""
+        kept = [b for b in self.blocks if "page" in b.places and not _needs_neighbours(b.view)]
+        gain = np.sqrt(
+            _length(self.blocks) / sum(RECIPE[b.view]["page"] for b in kept) if kept else 1
+        )
+        blocks = [
+            replace(b, places={"page": b.places["page"]}, scales=b.scales[:1] * np.float32(gain))
+            for b in kept
+        ]
+        return Design(self.web, blocks, is_centred=False)
 
     def describe(self) -> tuple[pa.Table, Array]:
         """The place, view and term of each weight, and the scale to write it with."""
@@ -137,6 +151,16 @@ def _needs(view: str) -> str | None:
         if view in WORD_VIEWS
         else {"standing": "links", "url_shape": "url"}.get(view)
     )
+
+
+def _needs_neighbours(view: str) -> bool:
+    if view in WORD_VIEWS:
+        return WORD_VIEWS[view].source in ("anchors", "contexts")
+    return view != "url_shape"
+
+
+def _length(blocks: list[Block]) -> np.float32:
+    return np.float32(sum(RECIPE[block.view][name] for block in blocks for name in block.places))
 
 
 def _carrying_over(web: Web, found: Features, least_sites: int) -> Ints:
@@ -180,5 +204,5 @@ def _blocks(training: Training, least_sites: int) -> Iterator[Block]:
 def design(training: Training, least_sites: int) -> Design:
     """Scaled so that a page has a squared length of about 1."""
     blocks = list(_blocks(training, least_sites))
-    total = np.float32(sum(RECIPE[block.view][name] for block in blocks for name in block.places))
+    total = _length(blocks)
     return Design(training.web, [replace(b, scales=b.scales / np.sqrt(total)) for b in blocks])

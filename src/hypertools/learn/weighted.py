@@ -13,12 +13,14 @@ from hypertools.learn.training import Training
 from hypertools.rules.calibration import Calibration, with_rest
 from hypertools.rules.features import WORD_VIEWS
 from hypertools.rules.model import Model, Setting, join_weights, rounded, weight_rows
+from hypertools.rules.places import UNLINKED
 from hypertools.store.arrays import Array, Bools, Floats, Ints, numbers, strings
 
 # A few held-out sites are a noisy judge, so another penalty must beat the usual one clearly.
 _PENALTY_HANDICAPS = {USUAL_PENALTY: 1.0, 0.2: 1.15, 3.0: 1.15}
-# About 1.8 MB of rules, shared among the classes.
+# About 1.8 MB of rules in all, shared among the classes.
 _DEFAULT_WEIGHTS = 28_000
+_UNLINKED_SHARE = 0.1
 _MOST_DEFAULT_WEIGHTS_PER_CLASS = 7_000
 # A site's estimated mix of classes is believed only in part, since errors feed on it. With few
 # labels there are more errors, and they would starve the rare classes.
@@ -112,21 +114,31 @@ def learn(training: Training) -> Model:
         small = (pruned(path.problem, path.weights(penalty), most, penalty) for path in paths)
         calibration, _ = calibrated([_scores(*fit) for fit in small])
 
-    problem, weights = pruned(whole, RidgePath(whole).weights(penalty), most, penalty)
-    bias = rounded(problem.bias(problem.design.scores(weights)), 4)
+    rules, facts = _fitted(whole, most, penalty, training.names, "bias")
+    # In a partial crawl a page's neighbours are missing, which must not count against it.
+    if not asked and "links" in training.views and len(web.graph.start):
+        alone = replace(whole, design=whole.design.of_the_page_alone())
+        most = int(_UNLINKED_SHARE * most)
+        own, biases = _fitted(alone, most, penalty, training.names, "unlinked_bias")
+        own = own.set_column(1, own.field(1), pa.repeat(UNLINKED, len(own)))
+        rules, facts = join_weights([rules, own]), facts | biases
     settings: dict[str, Setting] = {
         "other_classes": "some" if has_rest else "none",
         "penalty": penalty,
         "mix_trust": round(_MOST_MIX_TRUST * min(int(known.sum()) / _LABELS_FOR_MOST_TRUST, 1), 2),
     }
-    facts = {("bias", name): float(value) for name, value in zip(training.names, bias)}
     facts |= calibration.numbers(training.names)
-    return Model(
-        settings,
-        training.names,
-        numbers=facts,
-        weights=_in_reading_order(problem, weights, training.names),
-    )
+    return Model(settings, training.names, numbers=facts, weights=rules)
+
+
+def _fitted(
+    whole: Problem, most: int, penalty: float, names: list[str], bias_name: str
+) -> tuple[pa.Table, dict[tuple[str, str], float]]:
+    """The rules, and each class's bias."""
+    problem, weights = pruned(whole, RidgePath(whole).weights(penalty), most, penalty)
+    bias = rounded(problem.bias(problem.design.scores(weights)), 4)
+    facts = {(bias_name, name): float(value) for name, value in zip(names, bias)}
+    return _in_reading_order(problem, weights, names), facts
 
 
 def _scores(problem: Problem, weights: Array) -> Floats:

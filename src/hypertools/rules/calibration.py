@@ -87,9 +87,7 @@ class Calibration:
             (name, c): float(v) for name, values in columns.items() for c, v in zip(classes, values)
         }
 
-    def probabilities(self, web: Web, sums: Array, bias: Array) -> Floats:
-        """`sums` are without the bias, which the site's mean must not take away."""
-        scores = centred(web, sums.astype(np.float64)) + bias
+    def probabilities(self, web: Web, scores: Floats) -> Floats:
         result = np.empty(scores.shape)
         for classes in contests(scores.shape[1], exclusive=self.exclusive):
             own, slope, offset, share = (

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 
 from hypertools.rules.counts import Sparse, mapping, presence, row_sums, scale_rows, with_data
-from hypertools.store.arrays import Array, Floats, Ints
+from hypertools.store.arrays import Array, Bools, Floats, Ints
 from hypertools.store.web import Web
 
+# A page that no page links to is judged by the rules of this place alone, if a model has any.
+UNLINKED = "unlinked_page"
 IN_WORDS = {
     "page": "the page",
+    UNLINKED: "the page, which no page links to",
     "linking_pages": "pages that link to it",
     "linked_pages": "pages that it links to",
     "mutual_pages": "pages linked with it both ways",
@@ -69,6 +72,11 @@ class Place:
         return rows
 
 
+def unlinked(web: Web) -> Bools:
+    mask: Bools = web.graph.reversed.degree == 0
+    return mask
+
+
 def place(web: Web, name: str) -> Place:
     return web.remember(("place", name), lambda: _place(web, name))
 
@@ -76,6 +84,8 @@ def place(web: Web, name: str) -> Place:
 def _place(web: Web, name: str) -> Place:
     if name == "page":
         return Place()
+    if name == UNLINKED:
+        return Place((mapping(np.where(unlinked(web), np.arange(len(web)), -1), len(web)),))
     outgoing, incoming = web.graph.matrix, web.graph.reversed.matrix
     if name in ("neighbours", "page_and_neighbours"):
         itself = np.full(len(web), -1, np.float32) if name != "neighbours" else None

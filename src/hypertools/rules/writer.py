@@ -39,6 +39,7 @@ _WEIGHT_LEGENDS = {
 _INVENTED_LEGEND = "weight(Predicate, page, View, Stem, LogOdds): the invented predicates"
 NUMBER_LEGENDS = {
     "bias": "bias(Class, Score): the score before any weight is added",
+    "unlinked_bias": "unlinked_bias(Class, Score): the same, for the rules of unlinked_page",
     "offset": "offset(Class, LogOdds): calibration; raise it to predict the class more often",
     "slope": "slope(Class, Slope): calibration; log-odds for each unit of the sum of weights",
     "share": "share(Class, Share): calibration; the share of a site assumed before it is seen",

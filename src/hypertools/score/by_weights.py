@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hypertools.rules.calibration import Calibration, decide, softmax
+from hypertools.rules.calibration import Calibration, centred, decide, softmax
 from hypertools.rules.counts import Sparse, content_counts, per_entry, with_data
 from hypertools.rules.features import WORD_VIEWS, Features, Terms, features
 from hypertools.rules.model import Model
-from hypertools.rules.places import place
+from hypertools.rules.places import UNLINKED, place, unlinked
 from hypertools.rules.wording import weight_in_words
 from hypertools.rules.writer import weight_text
 from hypertools.score.evidence import Account, Reason, Witness, as_written, witness, words_in
 from hypertools.store.arrays import (
     Array,
+    Bools,
     Floats,
     Ints,
     encode,
@@ -56,7 +57,10 @@ class WeightScorer:
     def __init__(self, model: Model) -> None:
         self.model, self.is_bayes = model, model.method == "bayes"
         weights = model.weights
-        self.bias = np.array([model.numbers.get(("bias", name), 0) for name in model.targets])
+        self.bias, self.unlinked_bias = (
+            np.array([model.numbers.get((fact, name), 0) for name in model.targets])
+            for fact in ("bias", "unlinked_bias")
+        )
         self.lines = np.append(numbers(weights["line"]), 0)
         owner = find_strings(strings(model.targets), weights["owner"])
         view, views = encode(weights["view"])
@@ -77,6 +81,11 @@ class WeightScorer:
             self.weights[name] = _Weights(self.terms.take(used), places.to_pylist(), value, row)
         self.views = set(self.weights) if self.is_bayes else {*PAGE_VIEWS, "anchors"}
 
+    def _alone(self, web: Web) -> Bools:
+        """The pages that are judged by their own words alone."""
+        has_rules = any(UNLINKED in weights.places for weights in self.weights.values())
+        return unlinked(web) & has_rules
+
     def _blocks(self, web: Web) -> Iterator[_Block]:
         among_stems = self.terms.find_words(web.vocabulary.stems)
         # In a fixed order, so that reordering the file's lines cannot change a sum.
@@ -96,36 +105,43 @@ class WeightScorer:
                     view, name, matrix, weights.value[terms, number], weights.row[terms, number]
                 )
 
-    def _sums(self, web: Web, blocks: list[_Block]) -> Floats:
-        read = {"page": np.zeros((len(web), len(self.bias)))}
+    def _sums(self, web: Web, blocks: list[_Block]) -> tuple[Floats, Floats]:
+        """Each page's sum with its bias, and the same as calibration takes it."""
+        read = {name: np.zeros((len(web), len(self.bias))) for name in ("page", UNLINKED)}
         for block in blocks:
             read[block.place] = read.get(block.place, 0) + (block.matrix @ block.value).astype(
                 np.float64
             )
-        sums: Floats = np.sum([place(web, name).gather(read[name]) for name in sorted(read)], 0)
-        return sums
+        own, alone = read.pop(UNLINKED) + self.unlinked_bias, self._alone(web)[:, None]
+        sums = np.sum([place(web, name).gather(read[name]) for name in sorted(read)], 0)
+        return (
+            np.where(alone, own, sums + self.bias),
+            np.where(alone, own, centred(web, sums) + self.bias),
+        )
 
-    def _probabilities(self, web: Web, sums: Floats) -> tuple[Floats, Array]:
+    def _probabilities(self, web: Web, sums: Floats, adjusted: Floats) -> tuple[Floats, Array]:
         if self.is_bayes:
-            odds = (sums + self.bias).ravel()
+            odds = sums.ravel()
             chance = softmax(np.column_stack([odds, np.zeros(len(odds))]))[:, 0].reshape(sums.shape)
             return significant(chance), chance > 0.5
-        chance = Calibration.of(self.model).probabilities(web, sums, self.bias)
+        chance = Calibration.of(self.model).probabilities(web, adjusted)
         return significant(chance), decide(chance, exclusive=self.model.exclusive)
 
     def score(self, web: Web) -> Scored:
         blocks = list(self._blocks(web))
-        score, predicted = self._probabilities(web, self._sums(web, blocks))
+        score, predicted = self._probabilities(web, *self._sums(web, blocks))
         best = score.argmax(1)
         rule = np.zeros(score.shape, np.int32)
-        rule[np.arange(len(web)), best] = self.lines[_weightiest(web, blocks, best)]
+        weightiest = _weightiest(web, blocks, best, self._alone(web))
+        rule[np.arange(len(web)), best] = self.lines[weightiest]
         return Scored(score, predicted, rule)
 
     def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
-        blocks = list(self._blocks(web))
-        sums = self._sums(web, blocks)
-        score, predicted = self._probabilities(web, sums)
+        every_block, alone = list(self._blocks(web)), self._alone(web)
+        sums, adjusted = self._sums(web, every_block)
+        score, predicted = self._probabilities(web, sums, adjusted)
         for page in pages:
+            blocks = [block for block in every_block if (block.place == UNLINKED) == alone[page]]
             shares = {
                 name: place(web, name).shares(np.array([page]), len(web))
                 for name in {b.place for b in blocks}
@@ -143,10 +159,8 @@ class WeightScorer:
                     self._reason(web, blocks[block[n]], int(term[n]), column, float(own[n]), shares)
                     for n in chosen
                 ]
-                bias, total = (
-                    float(self.bias[column]),
-                    float(sums[page, column] + self.bias[column]),
-                )
+                bias = float((self.unlinked_bias if alone[page] else self.bias)[column])
+                total = float(sums[page, column])
                 rest = float(own.sum() - own[chosen].sum())
                 decision = float(score[page, column]), bool(predicted[page, column])
                 accounts.append(Account(target, *decision, reasons, bias, rest, total))
@@ -209,7 +223,7 @@ def _row_maxima(matrix: Sparse, values: Array) -> tuple[Floats, Ints]:
     return largest, entry
 
 
-def _weightiest(web: Web, blocks: list[_Block], target: Ints) -> Ints:
+def _weightiest(web: Web, blocks: list[_Block], target: Ints, alone: Bools) -> Ints:
     """For each page, the weight that adds most to its target class, as a row of the model or -1."""
     most, row = np.zeros(len(web)), np.full(len(web), -1)
 
@@ -221,11 +235,13 @@ def _weightiest(web: Web, blocks: list[_Block], target: Ints) -> Ints:
         row[pages[better]] = block.row[matrix.indices[entry[better]], target[pages[better]]]
 
     for block in sorted(blocks, key=lambda block: (block.place != "page", block.matrix.nnz)):
+        if block.place == UNLINKED and not alone.any():
+            continue
         matrix, where = block.matrix, place(web, block.place)
         # No term adds more than the length of what it is a part of, so most pages are ruled out.
         squares = with_data(matrix, np.square(matrix.data)) @ np.square(np.maximum(block.value, 0))
         bound = where.gather(np.sqrt(squares))[np.arange(len(web)), target]
-        open_ = np.flatnonzero(bound * 1.0001 > most)
+        open_ = np.flatnonzero((bound * 1.0001 > most) & (alone == (block.place == UNLINKED)))
         sizes = np.diff(matrix.indptr).astype(np.float32)
         for part in slices(where.reach(sizes)[open_], _ENTRIES_AT_ONCE):
             pages = open_[part]

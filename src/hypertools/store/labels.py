@@ -1,6 +1,7 @@
 """Labels: reading them, and matching them to pages."""
 
 import logging
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,10 +42,14 @@ _EXCLUSIVE_SHARE = 0.99
 log = logging.getLogger(__name__)
 
 
+def name_key(name: str) -> str:
+    """Class and relation names match in any letter case and Unicode form."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def find_name(names: Sequence[str], wanted: str) -> int | None:
-    """Class and relation names match in any letter case."""
-    folded = wanted.casefold()
-    return next((n for n, name in enumerate(names) if name.casefold() == folded), None)
+    folded = name_key(wanted)
+    return next((n for n, name in enumerate(names) if name_key(name) == folded), None)
 
 
 def choose_names(known: Sequence[str], wanted: Sequence[str], missing: str) -> list[int]:
@@ -64,13 +69,13 @@ def encode_names(column: pa.ChunkedArray, where: str) -> tuple[Ints, list[str]]:
     counts: Counter[str] = Counter()
     for name, count in zip(written, np.bincount(code).tolist()):
         counts[name] += count
-    spelling = {name.casefold(): name for name in sorted(counts, key=lambda n: (counts[n], n))}
+    spelling = {name_key(name): name for name in sorted(counts, key=lambda n: (counts[n], n))}
     if len(spelling) > MOST_CLASSES:
         raise DataError(
             f"{where}: has {len(spelling):,} different classes; the limit is {MOST_CLASSES:,}"
         )
-    names = sorted(spelling.values(), key=str.casefold)
-    return np.array([names.index(spelling[name.casefold()]) for name in written], np.int64)[
+    names = sorted(spelling.values(), key=name_key)
+    return np.array([names.index(spelling[name_key(name)]) for name in written], np.int64)[
         code
     ], names
 

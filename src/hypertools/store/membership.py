@@ -9,7 +9,7 @@ from hypertools.errors import DataError
 from hypertools.store.addresses import Addresses
 from hypertools.store.arrays import Array, Floats, encode, numbers
 from hypertools.store.index import Index
-from hypertools.store.labels import LABELS, Labelled, Labels, encode_names
+from hypertools.store.labels import LABELS, Labelled, Labels, encode_names, name_key
 from hypertools.store.scores import SCORES, are_probabilities, decisions, read_scores
 from hypertools.store.sheets import Source, read_table, source_name
 from hypertools.store.sites import some_of
@@ -17,7 +17,7 @@ from hypertools.store.sites import some_of
 
 def certain(labelled: Labelled) -> dict[str, Floats]:
     return {
-        c.casefold(): labelled.positive[:, n].astype(float) for n, c in enumerate(labelled.classes)
+        name_key(c): labelled.positive[:, n].astype(float) for n, c in enumerate(labelled.classes)
     }
 
 
@@ -41,9 +41,9 @@ class Membership:
 
     def require(self, types: Collection[Collection[str]]) -> None:
         """Each type of page that the rules ask for must have a class here."""
-        known = {name.casefold() for name in self.classes}
+        known = {name_key(name) for name in self.classes}
         for classes in types:
-            if not known & {name.casefold() for name in classes}:
+            if not known & {name_key(name) for name in classes}:
                 raise DataError(
                     f"{self.name}: has no class {' or '.join(classes)}, which the rules need;"
                     f" it has {some_of(self.classes)}"
@@ -65,4 +65,4 @@ class Membership:
         page = self._addresses.find(keys)[self._url]
         values = np.zeros((len(self.classes), len(keys)))
         values[self._class[page >= 0], page[page >= 0]] = self._value[page >= 0]
-        return {name.casefold(): row for name, row in zip(self.classes, values)}
+        return {name_key(name): row for name, row in zip(self.classes, values)}
