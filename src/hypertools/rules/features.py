@@ -5,7 +5,7 @@ each view of a page scaled to length 1. A site's template thus counts little, an
 depend on its own site alone.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -147,6 +147,18 @@ def features(web: Web, view: str) -> Features:
         found = _word_counts(web, WORD_VIEWS[view])
     _weigh(web, found.matrix)
     return found
+
+
+def in_frugal_order(web: Web, views: Collection[str]) -> Iterator[str]:
+    """The largest views while memory holds little else, and shared counts only while needed."""
+    left = sorted(views, key=lambda view: (view != "text", view))
+    for shapes in (False, True):
+        for name, view in WORD_VIEWS.items():
+            if name in left and view.needs == "anchors" and view.shapes == shapes:
+                left.remove(name)
+                yield name
+        web.forget(("snippet terms", shapes))
+    yield from left
 
 
 def _word_counts(web: Web, view: WordView) -> Features:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hypertools.rules.calibration import Calibration, centred, decide, softmax
 from hypertools.rules.counts import Sparse, content_counts, per_entry, with_data
-from hypertools.rules.features import WORD_VIEWS, Features, Terms, features
+from hypertools.rules.features import WORD_VIEWS, Features, Terms, features, in_frugal_order
 from hypertools.rules.model import Model
 from hypertools.rules.places import UNLINKED, place, unlinked
 from hypertools.rules.wording import weight_in_words
@@ -86,20 +86,26 @@ class WeightScorer:
         has_rules = any(UNLINKED in weights.places for weights in self.weights.values())
         return unlinked(web) & has_rules
 
+    def _known_terms(self, web: Web, view: str, among_stems: Ints) -> tuple[Sparse, Ints]:
+        """The view's columns that have weights, and the term of each."""
+        if self.is_bayes:
+            found = Features.of_singles(content_counts(web, view), web.vocabulary.stems)
+        else:
+            found = features(web, view)
+        is_stems = found.names is web.vocabulary.stems
+        words = among_stems if is_stems else self.terms.find_words(found.names)
+        column = found.columns(self.weights[view].terms, words)
+        terms = np.flatnonzero(column >= 0)
+        terms = terms[np.argsort(column[terms])]
+        return found.matrix[:, column[terms]], terms
+
     def _blocks(self, web: Web) -> Iterator[_Block]:
         among_stems = self.terms.find_words(web.vocabulary.stems)
         # In a fixed order, so that reordering the file's lines cannot change a sum.
-        for view, weights in sorted(self.weights.items()):
-            if self.is_bayes:
-                found = Features.of_singles(content_counts(web, view), web.vocabulary.stems)
-            else:
-                found = features(web, view)
-            is_stems = found.names is web.vocabulary.stems
-            words = among_stems if is_stems else self.terms.find_words(found.names)
-            column = found.columns(weights.terms, words)
-            terms = np.flatnonzero(column >= 0)
-            terms = terms[np.argsort(column[terms])]
-            matrix = found.matrix[:, column[terms]].tocsr()
+        for view in in_frugal_order(web, self.weights):
+            weights = self.weights[view]
+            matrix, terms = self._known_terms(web, view, among_stems)
+            matrix = matrix.tocsr()
             for number, name in sorted(enumerate(weights.places), key=lambda item: item[1]):
                 yield _Block(
                     view, name, matrix, weights.value[terms, number], weights.row[terms, number]
