@@ -65,7 +65,7 @@ def membership_for(model: Model, classes: Source | None) -> Membership | None:
 def _score_pages(
     index: Index, targets: Sequence[str], scorer: Scorer, best: bool, sites: Ints
 ) -> pa.Table:
-    web = index.load(sites, scorer.views)
+    web = index.load(sites, scorer.views, quotes=False)
     return scores_table(web, targets, scorer.score(web), best=best)
 
 

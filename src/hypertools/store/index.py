@@ -85,9 +85,16 @@ class Index(Folder):
         return table.append_column("site", pa.array(np.repeat(sites, self._site_pages[sites])))
 
     def load(
-        self, sites: Ints | None = None, views: Collection[str] = (*PAGE_VIEWS, "anchors")
+        self,
+        sites: Ints | None = None,
+        views: Collection[str] = (*PAGE_VIEWS, "anchors"),
+        *,
+        quotes: bool = True,
     ) -> Web:
-        """Sites in memory, with the words of the given views only."""
+        """Sites in memory, with the words of the given views only.
+
+        Without `quotes`, anchors and contexts have their words but not their text.
+        """
         sites = np.flatnonzero(self.chosen) if sites is None else sites
         pages, parts = self._pages_of(sites)
         page_views = [view for view in PAGE_VIEWS if view in views]
@@ -107,7 +114,7 @@ class Index(Folder):
             links.append(self._links(pages, part, first_snippet))
             if "anchors" in views:
                 table = self.read("snippets", part)
-                snippets.append(whole(table["text"]))
+                snippets.append(whole(table["text"]) if quotes else pa.repeat("", len(table)))
                 snippet_words.append(Runs.from_arrow(table["words"]).mapped(word_numbers[position]))
                 first_snippet += len(table)
         table = pa.concat_tables(facts)
