@@ -24,6 +24,7 @@ env: $(ENV)
 $(ENV): setup.cfg
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/installed-%: $(ENV)

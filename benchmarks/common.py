@@ -1,5 +1,6 @@
 """What the benchmarks share: the data, running a process under measurement, and tables."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HYPERTOOLS = [sys.executable, "-m", "hypertools", "--quiet"]
 WEBKB_CLASSES = ("student", "course", "faculty", "project")
+# As pip does for every library. Where Python may not write bytecode, each run would compile anew.
+compileall.compile_dir(ROOT / "src", quiet=1)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,8 @@
 """Reading one page, with both parsers."""
 
-import random
-
 import pytest
 
 from helpers import ingested, response, write_files
-from hypertools.crawl import content, markup
-from hypertools.store.identity import page_url
 
 ROOT = "http://t.example/"
 
@@ -35,6 +31,7 @@ def read(request, tmp_path):
         ("<html><body><p>before</p></body></html><p>after", "before after"),
         ("<b>one<i>two</b>three</i><p>four", "onetwothree four"),
         ("<noscript>shown</noscript><iframe>hidden</iframe>", "shown"),
+        ("a &lt;b&gt; &amp;lt; <xmp><i>&amp;</i></xmp>", "a <b> &lt; <i>&amp;</i>"),
         ("<my-card>one</my-card><my-card>two</my-card>", "one two"),
     ],
 )
@@ -87,6 +84,15 @@ def test_long_context_is_capped_around_its_link(read, word):
             "<a href='#top'>.</a><a name=x>.</a>",
             [],
         ),
+        ("<template><base href=/x/><a href=t>.</a></template><a href=a>.</a>", ["d/a"]),
+        (
+            "<a title='x href=' href=a>.</a><a title=' href='>.</a><a id='=' href=b>.</a>",
+            ["d/a", "d/b"],
+        ),
+        (
+            "<a href='a&#13;b&nbsp;&quot;<'>.</a><a href='?a&'>.</a>",
+            ["d/ab%C2%A0%22%3C", "d/p.html?a&"],
+        ),
         ("<!-- <a href=a>.</a> --><script>'<a href=b>'</script>", []),
         ("<a href=e/index.html>.</a><a href=genindex.html>.</a>", ["d/e/", "d/genindex.html"]),
     ],
@@ -129,88 +135,3 @@ def test_deeply_nested_page_is_read_in_full(read, opening):
 def test_encodings(tmp_path, body, content_type):
     (tmp_path / "a.warc").write_bytes(response(ROOT, body, headers={"Content-Type": content_type}))
     assert ingested(tmp_path, tmp_path / "a.warc").pages[ROOT]["text"] == "мир"
-
-
-def test_bulk_cleaning_agrees_with_a_plain_twin():
-    chance = random.Random(0)
-
-    def words():
-        return "".join(
-            chance.choices(["a", "é", " ", "\n", "  ", markup.EDGE], k=chance.randrange(5))
-        )
-
-    def plain(text):
-        for mark in (markup.LINK_START, markup.LINK_END):
-            text = text.replace(mark, "")
-        return " ".join(text.replace(markup.EDGE, " ").split())
-
-    anchors = [[words() for _ in range(chance.randrange(4))] for _ in range(2000)]
-    texts = [
-        "".join(f"{words()}{markup.LINK_START}{a}{markup.LINK_END}" for a in own) + words()
-        for own in anchors
-    ]
-    for start in range(0, len(texts), 10):
-        batch = slice(start, start + 10)
-        pages = [
-            markup.Markup("", t, ["x"] * len(a), {}, "", "")
-            for t, a in zip(texts[batch], anchors[batch])
-        ]
-        table = content.content_table(pages)
-        assert table["text"].to_pylist() == [*map(plain, texts[batch])]
-        assert table["anchor"].to_pylist() == [[*map(plain, own)] for own in anchors[batch]]
-
-
-def test_joining_links_in_bulk_agrees_with_the_url_parser():
-    import numpy as np
-
-    from hypertools.crawl.parts import _resolve
-    from hypertools.store.arrays import strings
-
-    chance = random.Random(1)
-    pieces = [
-        "/",
-        "/",
-        "a",
-        "B",
-        ".",
-        "..",
-        "?",
-        ":",
-        "%2e",
-        "%7E",
-        " ",
-        "@",
-        "index.html",
-        "é",
-        "0",
-        "\\",
-        "-",
-    ]
-    starts = [
-        "",
-        "",
-        "/",
-        "//",
-        "http://",
-        "http:",
-        "https://a.example/",
-        "mailto:",
-        "http://1.2/",
-        "ftp://",
-    ]
-    bases = [
-        "http://a.example/",
-        "https://u@a.example:8/x/y?q=/z",
-        "ftp://f.example/d/e",
-        "file://h/d/e",
-    ]
-    hrefs = [
-        chance.choice(starts) + "".join(chance.choices(pieces, k=chance.randrange(5)))
-        for _ in range(30_000)
-    ]
-    page = np.array([chance.randrange(len(bases)) for _ in hrefs])
-    code, urls = _resolve(bases, page, strings(hrefs))
-    found = urls.take(code).to_pylist()
-    assert [
-        (h, url) for h, p, url in zip(hrefs, page, found) if url != (page_url(h, bases[p]) or "")
-    ] == []

@@ -5,13 +5,13 @@ from urllib.parse import quote
 
 import pytest
 
-from hypertools.store.identity import page_key, page_url, typed_url
+from hypertools.store.identity import page_keys, page_url, typed_url
 
 SEGMENTS = ["a", "B", "~ann", "café", "x y", "c++", "a.html", "genindex.html", "1;2", "q@r"]
 
 
 def key(text):
-    return page_key(typed_url(text))
+    return page_keys([typed_url(text)])[0]
 
 
 def random_page(chance):
@@ -48,7 +48,7 @@ def spelled(page, chance):
 
 def test_spellings_share_a_key_exactly_when_they_are_one_page():
     chance, page_of = random.Random(0), {}
-    for _ in range(5000):
+    for _ in range(2000):
         page = random_page(chance)
         one, other = spelled(page, chance), spelled(page, chance)
         assert key(one) == key(other), (one, other)

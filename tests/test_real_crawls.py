@@ -41,7 +41,8 @@ def test_five_saved_forms_of_one_site_agree(data, tmp_path):
 
     def read(*names, renamed=None):
         corpus = ingested(tmp_path, *(tmp_path / "crawls" / name for name in names))
-        path = {url: "/" + canonical(url).partition("/")[2] for url in corpus.pages}
+        forms = zip(corpus.pages, canonical([*corpus.pages]))
+        path = {url: "/" + form.decode().partition("/")[2] for url, form in forms}
         path = {url: (renamed or {}).get(name, name) for url, name in path.items()}
         return set(path.values()), {(path[a], path[b]) for a, b in corpus.graph}
 

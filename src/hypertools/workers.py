@@ -1,10 +1,13 @@
 """Where tasks run: in this process, in local processes, or on a Dask cluster."""
 
+import operator
 import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -28,6 +31,7 @@ class Workers:
     jobs: int | None = None
     scheduler: str | None = None
     progress: bool = False
+    _kept: "_Processes | None" = field(default=None, repr=False, compare=False, kw_only=True)
 
     def map(
         self, function: Callable[[Task], Result], tasks: Iterable[Task], label: str = ""
@@ -35,6 +39,8 @@ class Workers:
         """Yield results in the order of the tasks, holding only a few of either at a time."""
         if self.scheduler:
             results = _on_cluster(function, tasks, self.scheduler)
+        elif self._kept:
+            results = self._kept.map(partial(function, task) for task in tasks)
         else:
             results = _on_this_machine(function, tasks, self.jobs or _cores())
         if not (label and self.progress and sys.stderr.isatty()):
@@ -43,6 +49,12 @@ class Workers:
 
         total = len(tasks) if isinstance(tasks, Sized) else None
         return iter(tqdm(results, label, total, leave=False, unit=" batches", delay=0.5))
+
+    @contextmanager
+    def kept(self) -> Iterator["Workers"]:
+        """The same workers, with one set of processes for all maps. Functions must be small."""
+        with closing(_Processes(operator.call, self.jobs or _cores())) as processes:
+            yield replace(self, _kept=processes)
 
     def call(self, function: Callable[[Task], Result], task: Task) -> Result:
         """Run one task where the data is, so that it does not pass through a Dask client."""
@@ -69,26 +81,47 @@ def _in_order(submit: Callable[[Task], Any], tasks: Iterable[Task], window: int)
         yield pending.popleft().result()
 
 
+class _Processes:
+    """Local processes, started when first needed. Each inherits `function` without a copy."""
+
+    def __init__(self, function: Callable[[Any], Any], most: int) -> None:
+        self._function, self._most = function, most
+        self._pool: Any = None
+        self._started = 0
+
+    def map(self, tasks: Iterable[Any]) -> Iterator[Any]:
+        tasks = iter(tasks)
+        first = list(islice(tasks, self._most))
+        if len(first) < 2:
+            yield from map(self._function, chain(first, tasks))
+            return
+        import multiprocessing
+        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+        if self._started < len(first):
+            self.close()
+            # A forked process has the libraries loaded.
+            context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+            self._pool = ProcessPoolExecutor(len(first), context, _start_process, (self._function,))
+            self._started = len(first)
+        submit = partial(self._pool.submit, _run)
+        try:
+            yield from _in_order(submit, chain(first, tasks), 3 * self._most)
+        except BrokenProcessPool:
+            raise DataError(
+                "a worker process was killed; if memory ran out, lower --jobs"
+            ) from None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
 def _on_this_machine(
     function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int
 ) -> Iterator[Result]:
-    tasks = iter(tasks)
-    first = list(islice(tasks, jobs))
-    if len(first) < 2:
-        yield from map(function, chain(first, tasks))
-        return
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    # A forked process has the libraries loaded, and inherits `function` without a copy.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    pool = ProcessPoolExecutor(len(first), context, _start_process, (function,))
-    try:
-        yield from _in_order(lambda task: pool.submit(_run, task), chain(first, tasks), 3 * jobs)
-    except BrokenProcessPool:
-        raise DataError("a worker process was killed; if memory ran out, lower --jobs") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with closing(_Processes(function, jobs)) as processes:
+        yield from processes.map(tasks)
 
 
 def _start_process(function: Callable[[Any], Any]) -> None:

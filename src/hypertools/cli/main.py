@@ -1,10 +1,11 @@
 """The `hypertools` command: its subcommands, its messages and its exit status."""
 
-import gc
+import atexit
 import logging
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -100,6 +101,15 @@ def run() -> NoReturn:
 
         tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = main()
-    gc.freeze()  # spares the last collection, at exit
-    sys.exit(status)
+    status: list[int] = []
+    atexit.register(_leave, status)  # first registered, so last called
+    status.append(main())
+    sys.exit(status[0])
+
+
+def _leave(status: list[int]) -> None:
+    """End without taking the libraries apart, which takes longer than a small job."""
+    if status:
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+        os._exit(status[0])

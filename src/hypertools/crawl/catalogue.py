@@ -30,7 +30,7 @@ from hypertools.store.arrays import (
     strings,
 )
 from hypertools.store.folders import Build
-from hypertools.store.identity import host_of, page_key, page_keys, page_url
+from hypertools.store.identity import host_of, page_keys, page_url
 from hypertools.store.writing import write_tables
 
 # Parts are sized so that a small corpus has several, and a large one stays within memory.
@@ -74,7 +74,7 @@ class _Entries:
         self.location = self.url
         self.obeys_base = np.ones(len(self.table), bool)
         self.reason = np.full(len(self.table), "", object)
-        self.alias_keys: list[int] = []
+        self.aliases: list[str] = []
         self.alias_entries: list[int] = []
 
     def latest_first(self, which: Array) -> Ints:
@@ -147,7 +147,7 @@ def _fill_copies(entries: _Entries) -> None:
 def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOptions) -> None:
     table = entries.table
     is_file = (numbers(pc.binary_length(table["path"])) > 0) & (entries.kind == Kind.PAGE)
-    urls, locations, sites = [], [], []
+    urls, locations, sites, moves = [], [], [], {}
     bounds = np.searchsorted(entries.source, np.arange(len(origins) + 1))
     for origin, start, stop in zip(origins, bounds, bounds[1:]):
         rows = start + np.flatnonzero(is_file[start:stop])
@@ -165,16 +165,17 @@ def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOp
             urls.append(place.url)
             locations.append(place.location)
             sites.append(place.url and options.site_of(place.url, "", origin.short_name))
-            entries.alias_keys.extend(map(page_key, place.aliases))
+            entries.aliases.extend(place.aliases)
             entries.alias_entries.extend([row] * len(place.aliases))
             entries.obeys_base[row] = place.obeys_base
             if place.refusal:
                 entries.skip(row, place.refusal)
             elif place.moved:  # HTTrack saved a stub that refreshes to the new address
                 target = page_url(table["detail"][row].as_py(), place.location) or place.url
-                entries.kind[row], entries.refers_to[row] = Kind.REDIRECT, page_key(target)
+                entries.kind[row], moves[row] = Kind.REDIRECT, target
     if urls:
         entries.key[is_file] = page_keys(urls)
+        entries.refers_to[[*moves]] = page_keys([*moves.values()])
         entries.url, entries.location, entries.site = (
             pc.replace_with_mask(column.combine_chunks(), pa.array(is_file), strings(values))
             for column, values in (
@@ -204,9 +205,7 @@ def _write_directory(build: Build, entries: _Entries, pages: Ints, site: Ints) -
     # A redirect between two spellings of one page says nothing, and would hide one that does.
     moved = np.isin(entries.kind, (Kind.REDIRECT, Kind.ALIAS)) & (entries.refers_to != entries.key)
     moves = entries.latest_first(moved)
-    keys = np.concatenate(
-        [entries.key[pages], entries.key[moves], np.array(entries.alias_keys, np.uint64)]
-    )
+    keys = np.concatenate([entries.key[pages], entries.key[moves], page_keys(entries.aliases)])
     onward = np.concatenate(
         [entries.key[pages], entries.refers_to[moves], entries.key[entries.alias_entries]]
     )

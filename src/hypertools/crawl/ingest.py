@@ -84,7 +84,7 @@ def _ingest(
     run = os.urandom(8).hex()
     piped = any(map(is_piped, sources))
     job = run if piped else f"{fingerprint(repr((options, cut, *map(_state, sources)))):x}"
-    with building(output, "corpus", job) as build:
+    with building(output, "corpus", job) as build, workers.kept() as workers:
         sources = [_spool(build, n, s) if is_piped(s) else s for n, s in enumerate(sources)]
         # What was piped cannot be read again, so it is never cut on a guess.
         tasks = _tasks(sources, options, cut=cut and not piped, local=not workers.scheduler)
@@ -130,7 +130,8 @@ def _ingest(
 def _state(source: Source) -> object:
     """All that tells whether a source has changed."""
     if source.listing is not None:
-        return source
+        paths, sizes, times, refusals = zip(*source.listing) if source.listing else [()] * 4
+        return replace(source, listing=None), "//".join(paths + refusals), hash(sizes + times)
     info = files.file_info(source.path)
     return source, info.size, info.mtime_ns
 

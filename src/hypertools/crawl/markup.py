@@ -1,11 +1,10 @@
 """What the two HTML readers share: the role of each tag, and the form of their result."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-# Marks in a page's text. They are lone surrogates, which decoded text never holds, and they
-# become the bytes 0xF8 to 0xFC, which UTF-8 never holds.
-LINK_START, LINK_END, HEADING_START, HEADING_END, EDGE = map(chr, range(0xDCF8, 0xDCFD))
+from hypertools.crawl import limits
 
 # Never shown. Frames and `noframes` hold raw markup for browsers that lack frames.
 HIDDEN = ("script", "style", "template", "noframes", "noembed", "title", "datalist", "rp")
@@ -18,32 +17,56 @@ INLINE = (
 # These part words without ending the paragraph.
 SPACES = ("br", "img")
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-LINK_ATTRIBUTE = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
-# Attributes that name a link that has no text.
-NAMING = {"area": "alt", "frame": "title", "iframe": "title"}
+# Links that hold no text: the attribute with the address, and the one with a name.
+TEXTLESS_LINKS = {"area": ("href", "alt"), "frame": ("src", "title"), "iframe": ("src", "title")}
+NO_LINK = "#"
+ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": "\xa0", "&#13;": "\r", "&amp;": "&"}
 
 _REFRESH = re.compile(
     r"""\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(\S.*))""", re.I | re.S
 )
+_LINK = re.compile(rb'<a(?: [^<>]*?)? href="(?!#)')
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*?)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.S)
 
 
 class Markup(NamedTuple):
-    """A page as read. `text` has one pair of link marks for each of `hrefs`, in order.
+    """A page as read. `html` is what it shows, written out again in a form that splits in bulk.
 
-    `names` holds, by link, the words that stand in for a missing anchor text.
+    There, `<` and `>` only bound tags, names are in lower case, values are in double quotes, and
+    the only escapes are those of `ESCAPES`. Every kind of link is an `a` element with an end tag.
     """
 
     title: str
-    text: str
-    hrefs: list[str]
-    names: dict[int, str]
-    base: str
-    refresh: str
+    html: bytes
+    base: str = ""
+    refresh: str = ""
 
 
-def refresh_target(content: str) -> str:
+def first_of_each(
+    titles: Sequence[str],
+    html: bytes,
+    bases: Sequence[str | None],
+    refreshes: Sequence[str],
+) -> Markup:
+    """Of several titles, bases or refreshes, the first counts. A refresh is also a link."""
+    could_hold_too_many = len(html) > limits.LINKS_PER_PAGE * len('<a href="">')
+    if could_hold_too_many and len(_LINK.findall(html)) > limits.LINKS_PER_PAGE:
+        raise limits.Refused(limits.TOO_MANY_LINKS)
+    base = next((base for base in bases if base is not None), "") if bases else ""
+    refresh = next(filter(None, map(_refresh_target, refreshes)), "") if refreshes else ""
+    if refresh:
+        html += f'<p><a href="{escaped(refresh)}"></a>'.encode()
+    return Markup(titles[0] if titles else "", html, base, refresh)
+
+
+def escaped(text: str) -> str:
+    for escape, meaning in reversed(ESCAPES.items()):
+        text = text.replace(meaning, escape)
+    return text
+
+
+def _refresh_target(content: str) -> str:
     """Where `<meta http-equiv="refresh">` leads, or an empty string."""
     found = _REFRESH.match(content)
     return next(filter(None, found.groups()), "") if found else ""

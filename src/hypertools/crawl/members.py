@@ -7,8 +7,15 @@ from typing import BinaryIO
 from hypertools.crawl import limits, records
 from hypertools.crawl.records import Kind, Record
 
-_CONTAINER = re.compile(
-    r"\.(w?arc|jsonl|jl|ndjson)(\.gz|\.xz|\.bz2)?(\.open)?$|\.(parquet|wacz)$", re.IGNORECASE
+_CONTAINERS = (
+    ".parquet",
+    ".wacz",
+    *(
+        f".{kind}{packing}{state}"
+        for kind in ("warc", "arc", "jsonl", "jl", "ndjson")
+        for packing in ("", ".gz", ".xz", ".bz2")
+        for state in ("", ".open")
+    ),
 )
 HTTRACK_LOG = "hts-cache/new.txt"
 _LOG_BYTES = 1 << 29
@@ -26,7 +33,7 @@ _CONTENT_TYPE = re.compile(rb"^content-type:(.*)$", re.IGNORECASE | re.MULTILINE
 
 def is_container(path: str) -> bool:
     """Crawls in their own right are opened wherever they lie."""
-    return not path.endswith(".html") and _CONTAINER.search(path[-20:]) is not None
+    return path.lower().endswith(_CONTAINERS)
 
 
 def printable(name: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from hypertools.crawl.joining import page_urls
 from hypertools.crawl.members import HTTRACK_LOG
 from hypertools.store.identity import page_url, typed_url
 
@@ -42,10 +43,11 @@ def place_files(
         # An archive usually wraps the site in one folder.
         root = posixpath.commonpath([posixpath.dirname(path) for path in paths]) if packed else ""
         base = (typed_url(base_url) or "").partition("?")[0].removesuffix("/")
-        return [_place(base, path.removeprefix(f"{root}/") if root else path) for path in paths]
+        return _places([(base, path.removeprefix(f"{root}/") if root else path) for path in paths])
     rooted = [f"{source}/{path}" for path in paths]
     hosts = _host_folders(rooted)
-    places = [_place_under_host(path, host) for path, host in zip(rooted, hosts)]
+    bases = {host: _base_of(host) for host in set(hosts)}
+    places = _places([(bases[host], path[len(host) + 1 :]) for path, host in zip(rooted, hosts)])
     number_of = {path: number for number, path in enumerate(paths)}
     for log_path, log in logs.items():
         for number, place in _httrack(log_path.removesuffix(HTTRACK_LOG), log, number_of, places):
@@ -77,24 +79,31 @@ def _hosts_along(folder: str) -> list[str]:
     return ["/".join(parts[: n + 1]) for n, part in enumerate(parts) if _HOST.fullmatch(part)]
 
 
-def _place_under_host(path: str, folder: str) -> Place:
+def _base_of(folder: str) -> str:
     name = folder.rpartition("/")[2]
     if host := _HOST.fullmatch(name):
         name = ":".join(filter(None, host.groups()))
     else:
         name = re.sub(r"[\W_]+", "-", name).strip("-")
         name = f"site-{name}".rstrip("-") if not name or name.isdigit() else name
-    return _place(f"http://{name}", path[len(folder) + 1 :])
+    return f"http://{name}"
 
 
-def _place(base: str, path: str) -> Place:
-    url = page_url(f"{base}/{path}".replace("#", "%23").replace("\\", "%5C"))
+def _places(files: Sequence[tuple[str, str]]) -> list[Place]:
+    """A place for each file, from the URL of a folder and the file's path inside it."""
+    named = [f"{base}/{path}".replace("#", "%23").replace("\\", "%5C") for base, path in files]
+    urls = page_urls(named)
     # A converted link names the file itself, so there `?` and `%` are escaped.
-    location = page_url(f"{base}/{quote(path)}")
-    if url is None or location is None:
+    locations = page_urls([f"{base}/{quote(path)}" for base, path in files])
+    unsuffixed = page_urls([url.removesuffix(".html") for url in urls])
+    return [*map(_place, urls, locations, unsuffixed)]
+
+
+def _place(url: str, location: str, unsuffixed: str) -> Place:
+    if not (url and location):
         return Place(refusal="its name makes no valid URL")
     # The URL before `wget -E` added a suffix, and the folder that a server shows this file for.
-    aliases = {location, page_url(url.removesuffix(".html")) or url, _OTHER_INDEX.sub("/", url)}
+    aliases = {location, unsuffixed or url, _OTHER_INDEX.sub("/", url)}
     if "@" in (name := url.rpartition("/")[2]):  # for Windows, wget writes `?` as `@`
         aliases.add(page_url(f"./{name.replace('@', '?', 1).removesuffix('.html')}", url) or url)
     return Place(url, location, sorted(aliases - {url}))

@@ -8,6 +8,8 @@ from bs4.element import NavigableString, PageElement, PreformattedString, Tag
 from hypertools.crawl import limits, markup
 from hypertools.crawl.markup import Markup
 
+_KEPT_ATTRIBUTE = {"a": "href", "img": "alt"}
+
 
 class _Soup(BeautifulSoup):
     def pushTag(self, tag: Tag) -> None:
@@ -19,66 +21,43 @@ class _Soup(BeautifulSoup):
         """Skipped: it climbs all ancestors for every text, and the walk reads only `contents`."""
 
 
-def _attribute(tag: Tag, name: str) -> str:
-    return str(tag.get(name) or "")
+def _attribute(tag: Tag, name: str, missing: str = "") -> str:
+    return str(tag.get(name, missing))
 
 
 def read(html: str) -> Markup:
     with warnings.catch_warnings(action="ignore"):  # of text that looks like XML or like a URL
         soup = _Soup(html.replace("\0", ""), "lxml")
-    pieces: list[str] = []
-    hrefs: list[str] = []
-    names: dict[int, str] = {}
-    titles, bases, refreshes = [], [], []
-    # Strings on the stack are text to write; elements are still to be opened.
+    pieces, titles, bases, refreshes = [], [], [], []
+    # Plain strings on the stack are end tags; elements are still to be opened.
     stack: list[PageElement | str] = [soup]
     while stack:
         node = stack.pop()
         if not isinstance(node, Tag):
             if not isinstance(node, PreformattedString):
-                pieces.append(str(node))
+                text = str(node)
+                pieces.append(markup.escaped(text) if isinstance(node, NavigableString) else text)
             continue
         if node.name == "title" and not node.find_parent("svg"):
             titles.append("".join(str(c) for c in node.contents if isinstance(c, NavigableString)))
         elif node.name == "base" and node.has_attr("href"):
             bases.append(_attribute(node, "href"))
         elif node.name == "meta" and _attribute(node, "http-equiv").lower() == "refresh":
-            refreshes.append(markup.refresh_target(_attribute(node, "content")))
-        if node.name in markup.HIDDEN:
+            refreshes.append(_attribute(node, "content"))
+        if node.name in markup.TEXTLESS_LINKS:
+            address, name = markup.TEXTLESS_LINKS[node.name]
+            link = _tag("a", "href", _attribute(node, address, markup.NO_LINK))
+            pieces.append(f"<p>{link}{_tag('img', 'alt', _attribute(node, name))}</a></p>")
+        if node.name in (*markup.HIDDEN, "iframe"):
             continue
-        before, after = _edges(node.name)
-        source = markup.LINK_ATTRIBUTE.get(node.name, "")
-        if node.has_attr(source) and (source == "src" or _attribute(node, source)[:1] != "#"):
-            if len(hrefs) == limits.LINKS_PER_PAGE:
-                raise limits.Refused(limits.TOO_MANY_LINKS)
-            names[len(hrefs)] = _name(node)
-            hrefs.append(_attribute(node, source))
-            before, after = before + markup.LINK_START, markup.LINK_END + after
-        pieces.append(before)
-        stack.append(after)
-        if node.name != "iframe":
-            stack.extend(reversed(node.contents))
-    title, base, refresh = (
-        next(iter(found), "") for found in (titles, bases, filter(None, refreshes))
-    )
-    return Markup(title, "".join(pieces), hrefs, names, base, refresh)
+        if node.has_attr(kept := _KEPT_ATTRIBUTE.get(node.name, "")):
+            pieces.append(_tag(node.name, kept, _attribute(node, kept)))
+        else:
+            pieces.append(f"<{node.name}>")
+        stack.append(f"</{node.name}>")
+        stack.extend(reversed(node.contents))
+    return markup.first_of_each(titles, "".join(pieces).encode(), bases, refreshes)
 
 
-def _edges(tag: str) -> tuple[str, str]:
-    if tag in markup.HEADINGS:
-        return markup.EDGE + markup.HEADING_START, markup.HEADING_END + markup.EDGE
-    if tag in markup.SPACES:
-        return " ", ""
-    return ("", "") if tag in markup.INLINE else (markup.EDGE, markup.EDGE)
-
-
-def _name(link: Tag) -> str:
-    if link.name in markup.NAMING:
-        return _attribute(link, markup.NAMING[link.name])
-    nearby = list(link.contents)
-    for node in nearby:
-        if isinstance(node, Tag) and node.name != "a":
-            if node.name == "img" and node.has_attr("alt"):
-                return _attribute(node, "alt")
-            nearby.extend(node.contents)
-    return ""
+def _tag(name: str, attribute: str, value: str) -> str:
+    return f'<{name} {attribute}="{markup.escaped(value)}">'

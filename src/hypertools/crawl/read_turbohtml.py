@@ -1,25 +1,25 @@
-"""The fast HTML reader. It edits the tree in bulk, so that Python touches few of its nodes."""
+"""The fast HTML reader. The library writes the tree out, so Python touches few of its nodes."""
 
 from html import escape
 from typing import cast
 
 import turbohtml
-from turbohtml import Document, Element, Node, Text, TokenType
+from turbohtml import Document, Element, Node, TokenType
 
 from hypertools.crawl import limits, markup
 from hypertools.crawl.markup import Markup
 
-_HIDDEN = ",".join(markup.HIDDEN)
-_INLINE = ",".join((*markup.INLINE, *markup.SPACES))
-_LINKS = 'a[href]:not([href^="#"]),area[href]:not([href^="#"]),frame[src],iframe[src]'
-_NAMELESS = "a img[alt],area,frame,iframe"
-_OF_INTEREST = ("base", "meta", *markup.HEADINGS, *markup.SPACES)
+# Their text would be written out without escapes.
+_VERBATIM = ("xmp", "plaintext")
+_OF_INTEREST = ("base", "meta", *markup.HIDDEN, *markup.TEXTLESS_LINKS, *_VERBATIM)
+_NOT_THE_PAGE = frozenset(("svg", *markup.HIDDEN))
+_COMMENTS = turbohtml.XPath("//comment()")
 # The parser stops nesting at 512 levels, and deeper links then lose their text.
 # Each test is asked only if the cheaper one before it holds.
 _DEPTHS = [turbohtml.XPath("/*" * levels) for levels in (32, 500)]
 _RAW_TEXT = ("script", "style", "noframes", "noembed", "iframe")
 _KEPT_WHEN_FLAT = (
-    *("base", "meta", "textarea", *markup.LINK_ATTRIBUTE),
+    *("base", "meta", "textarea", "a", *markup.TEXTLESS_LINKS),
     *(*markup.HIDDEN, *markup.HEADINGS, *markup.SPACES),
 )
 _SELF_ENDING = (
@@ -36,47 +36,38 @@ def read(html: str) -> Markup:
     document = _parse(html)
     if all(reaches(document) for reaches in _DEPTHS):
         document = _parse(_flatten(html))
-    title = next((e.text for e in document.iter_elements("title") if not e.closest("svg")), "")
-    document.remove(_HIDDEN)
-    links = document.select(_LINKS)
-    if len(links) > limits.LINKS_PER_PAGE:
-        raise limits.Refused(limits.TOO_MANY_LINKS)
-    hrefs, names = _mark_links(document, links)
-    base, refresh = None, ""
+    titles, bases, refreshes = [], [], []
+    hidden = []
     for element in list(document.iter_elements(_OF_INTEREST)):
         tag = element.tag
-        if tag in markup.SPACES:
-            element.text = " "
+        if tag == "meta":
+            if (element.attr("http-equiv") or "").lower() == "refresh" and _counts(element):
+                refreshes.append(element.attr("content") or "")
+        elif tag in markup.HIDDEN:
+            hidden.append(element)
+            if tag == "title" and _counts(element):
+                titles.append(element.text)
         elif tag == "base":
-            base = element.attr("href") if base is None else base
-        elif tag != "meta":
-            element.insert(0, Text(markup.HEADING_START))
-            element.append(Text(markup.HEADING_END))
-        elif not refresh and (element.attr("http-equiv") or "").lower() == "refresh":
-            refresh = markup.refresh_target(element.attr("content") or "")
-    for comment in cast(list[Node], document.xpath("//comment()")):
-        comment.extract()
-    # With inline elements gone, every seam between two texts is the edge of a block.
-    document.strip_tags(_INLINE)
-    cast(Element, document.root).normalize()
-    return Markup(title, markup.EDGE.join(document.strings), hrefs, names, base or "", refresh)
+            bases.append(element.attr("href") if _counts(element) else None)
+        elif tag in _VERBATIM:
+            element.tag = "pre"
+        else:
+            element.replace_with(_as_image_link(element))
+    for node in (*hidden, *cast(list[Node], _COMMENTS(document))):
+        node.extract()
+    return markup.first_of_each(titles, document.html.encode(), bases, refreshes)
 
 
-def _mark_links(document: Document, links: list[Element]) -> tuple[list[str], dict[int, str]]:
-    hrefs = [link.attr("href") or "" for link in links]
-    names = {}
-    if nameless := document.select(_NAMELESS):
-        number_of = {link: number for number, link in enumerate(links)}
-        for element in reversed(nameless):
-            link = element.closest("a") if (tag := element.tag) == "img" else element
-            element.clear()
-            if link is not None and link in number_of:
-                names[number_of[link]] = element.attr(markup.NAMING.get(tag, "alt")) or ""
-                hrefs[number_of[link]] = link.attr(markup.LINK_ATTRIBUTE[link.tag]) or ""
-    for link in links:
-        link.insert(0, Text(markup.LINK_START))
-        link.append(Text(markup.LINK_END))
-    return hrefs, names
+def _counts(element: Element) -> bool:
+    """Whether a title, base or refresh is the page's own."""
+    return _NOT_THE_PAGE.isdisjoint(getattr(outer, "tag", "") for outer in element.ancestors)
+
+
+def _as_image_link(element: Element) -> Element:
+    address, name = markup.TEXTLESS_LINKS[element.tag]
+    image = Element("img", {"alt": element.attr(name) or ""})
+    link = Element("a", {"href": element.attr(address, markup.NO_LINK)}, [image])
+    return Element("p", None, [link])
 
 
 def _flatten(html: str) -> str:

@@ -1,10 +1,12 @@
 """Dividing the sources into pieces that can be read independently."""
 
+import math
 import os
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -17,7 +19,7 @@ from hypertools.store import files
 Item = TypeVar("Item")
 _RECORD_OVERHEAD = 512
 _GZIP_RATIO = 4
-_LARGEST_BATCH = 24 << 20
+_SMALLEST_BATCH, _LARGEST_BATCH = 1 << 19, 24 << 20
 _SUFFIXES = re.compile(r"(\.(tar|gtar|tgz|gz|xz|bz2|zip|w?arc|wacz|jsonl?|jl|parquet|html?))+$")
 
 
@@ -57,7 +59,7 @@ class Files:
                 yield records.skipped(origin, file.refusal)
                 continue
             try:
-                with files.open_input(f"{self.folder}/{file.path}") as stream:
+                with files.open_listed(f"{self.folder}/{file.path}", file.size) as stream:
                     yield from members.read_member(stream, file.size, path, origin)
             except OSError as error:
                 yield records.skipped(origin, f"cannot be read: {error.strerror}")
@@ -99,18 +101,24 @@ Piece = Files | Stream | WarcRange
 
 def batch_bytes(number: int) -> int:
     """Small batches first, so that a small crawl uses every core; then fewer and larger ones."""
-    return min(_LARGEST_BATCH, (2 + number // 8) << 20)
+    return min(_LARGEST_BATCH, (1 + (number > 1) + number // 8) << 20)
 
 
-def batches(sized: Iterable[tuple[Item, int]], *, small_first: bool = True) -> Iterator[list[Item]]:
+def batches(
+    sized: Iterable[tuple[Item, int]], *, small_first: bool = True, total: float = math.inf
+) -> Iterator[list[Item]]:
+    """If the sizes' `total` is known, the last batches shrink, so that all cores end together."""
     batch: list[Item] = []
-    number = total = 0
+    number = held = 0
+    wanted = batch_bytes(0) if small_first else 2 * _LARGEST_BATCH
     for item, size in sized:
         batch.append(item)
-        total += size + _RECORD_OVERHEAD
-        if total >= (batch_bytes(number) if small_first else 2 * _LARGEST_BATCH):
+        held, total = held + size + _RECORD_OVERHEAD, total - size
+        if held >= wanted:
             yield batch
-            batch, total, number = [], 0, number + 1
+            batch, held, number = [], 0, number + 1
+            if small_first:
+                wanted = int(min(batch_bytes(number), max(_SMALLEST_BATCH, total / 3)))
     if batch:
         yield batch
 
@@ -174,33 +182,48 @@ def _list(path: str, output: str) -> list[File] | None:
         entries = files.listing(path, recursive=True)
         return [File(e.path[prefix:], e.size, e.mtime_ns) for e in entries if e.is_file]
     parent, base = os.path.split(output)
-    own = (output, f"{parent}/.{base}.partial")
+    own = (base, f".{base}.partial")
     found, folders = [], [path]
     while folders:
         folder = folders.pop()
+        inner = f"{folder}/"[len(path) + 1 :]
         try:
-            entries = [entry for entry in os.scandir(folder) if entry.path not in own]
+            with _entries(folder) as inside:
+                for entry in inside:
+                    if folder == parent and entry.name in own:
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(f"{folder}/{entry.name}")
+                    else:
+                        found.append(_describe(entry, path, inner + entry.name))
         except OSError as error:
-            found.append(File(folder[len(path) + 1 :], 0, 0, f"cannot be read: {error.strerror}"))
-            continue
-        for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(entry.path)
-            else:
-                found.append(_describe(entry, path))
+            found.append(File(inner[:-1], 0, 0, f"cannot be read: {error.strerror}"))
     return sorted(found)
 
 
-def _describe(entry: os.DirEntry[str], root: str) -> File:
-    path = entry.path[len(root) + 1 :]
+@contextmanager
+def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    # From an open folder, the system need not walk the whole path for each file.
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with os.scandir(handle) as entries:
+            yield entries
+    finally:
+        os.close(handle)
+
+
+def _describe(entry: os.DirEntry[str], root: str, path: str) -> File:
     if entry.is_symlink():
-        if not os.path.realpath(entry.path).startswith(f"{root}/"):
+        if not os.path.realpath(f"{root}/{path}").startswith(f"{root}/"):
             return File(path, 0, 0, "a link that leads outside the folder")
-        if not os.path.isfile(entry.path):
+        if not os.path.isfile(f"{root}/{path}"):
             return File(path, 0, 0, "a link to a folder, or to nothing")
     if not entry.is_file():
         return File(path, 0, 0, "not a regular file")
-    status = entry.stat()
+    try:
+        status = entry.stat()
+    except OSError as error:
+        return File(path, 0, 0, f"cannot be read: {error.strerror}")
     return File(path, status.st_size, status.st_mtime_ns)
 
 
@@ -216,7 +239,7 @@ def divide(number: int, source: Source, *, cut: bool) -> Iterator[Piece]:
             yield from _divide_file(number, name, f"{source.path}/{file.path}", cut)
         else:
             loose.append((file, file.size))
-    for batch in batches(loose):
+    for batch in batches(loose, total=sum(size for _, size in loose)):
         yield Files(number, source.name, source.path, batch)
 
 

@@ -52,7 +52,7 @@ def _split(index: Index, folder: str, name: str, scores: Source) -> _Split:
         if not len(table):
             continue
         code, urls = encode(table["url"])
-        page = order[find_sorted(sorted_keys, page_keys(urls.to_pylist()))]
+        page = order[find_sorted(sorted_keys, page_keys(urls))]
         if len(missing := np.flatnonzero(page < 0)):  # not spelled as we would spell them
             page[missing] = Addresses(urls.take(missing).to_pylist()).find(keys)
             a_stray = a_stray or next(iter(urls.filter(page < 0).to_pylist()), "")

@@ -21,7 +21,7 @@ class Addresses:
     def __init__(self, typed: Sequence[str]) -> None:
         urls = [typed_url(text) or "" for text in typed]
         self.keys = page_keys(urls)
-        self._respelled = page_keys(map(_other_suffix, urls))
+        self._respelled = page_keys([*map(_other_suffix, urls)])
 
     def find(self, keys: Array) -> Ints:
         """The page that each URL names, or -1. `keys` holds the pages' keys.
@@ -38,11 +38,15 @@ def _other_suffix(url: str) -> str:
     return url.removesuffix(".html") if url.endswith(".html") else f"{url}.html"
 
 
+def _readable(urls: Sequence[str]) -> list[str]:
+    return [form.decode(errors="replace") for form in canonical(urls)]
+
+
 def _pattern(typed: str) -> str:
     """A pattern in the form that `canonical` gives URLs, with a final slash left on."""
     text = re.sub(r"^\*://", "", typed)
     url = None if text.startswith("*") else typed_url(text.replace("*", _STAR))
-    return canonical(url).replace(_STAR, "*") if url else unquote(text)
+    return _readable([url])[0].replace(_STAR, "*") if url else unquote(text)
 
 
 def host_pattern(typed: str) -> str:
@@ -61,10 +65,7 @@ def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
     """The pages that each pattern covers. `*` stands for any characters, or for none."""
     if not patterns:
         return []
-    plain = [
-        canonical(page_url(url) or url).encode(errors="replace").decode()
-        for url in urls.to_pylist()
-    ]
+    plain = _readable([page_url(url) or url for url in urls.to_pylist()])
     # Each page under the spellings that `canonical` and `wget -E` make one.
     spellings = strings(
         [*plain, *(f"{u}/" for u in plain), *(u.removesuffix(".html") for u in plain)]

@@ -1,5 +1,6 @@
 """Single files, local or on S3. A written file appears whole or not at all."""
 
+import io
 import os
 import stat
 import sys
@@ -16,6 +17,7 @@ from hypertools.errors import DataError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 STANDARD = "-"
+_SMALL_BYTES = 1 << 16
 
 
 def is_remote(path: str) -> bool:
@@ -71,10 +73,22 @@ def remove_folder(folder: str) -> None:
 def open_input(path: str) -> BinaryIO:
     if not is_remote(path):
         return open(path, "rb")
-    import io
-
     system, inner = locate(path)
     return cast(BinaryIO, io.BufferedReader(system.open_input_file(inner), 1 << 20))
+
+
+def open_listed(path: str, size: int) -> BinaryIO:
+    """Open a file of known size. A small one is read at once, with half the system calls."""
+    if size > _SMALL_BYTES or is_remote(path):
+        return open_input(path)
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        data = b""
+        while len(data) < size and (more := os.read(handle, size - len(data))):
+            data += more
+        return io.BytesIO(data)
+    finally:
+        os.close(handle)
 
 
 @contextmanager

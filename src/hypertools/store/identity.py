@@ -1,14 +1,17 @@
 """How a page's URL is spelled, and which URLs are the same page."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from ada_url import join_url
 from xxhash import xxh3_64_intdigest
 
-from hypertools.store.arrays import Array
+from hypertools.store.arrays import Array, numbers, strings
+from hypertools.store.spans import bytes_of, count_bytes, cut, starts_with
 
 # Escapes that mean something else than the character they stand for.
 _KEPT_IN_PATH = re.compile(r"%(2[35f]|3f)", re.IGNORECASE)
@@ -40,14 +43,27 @@ def _unescape(text: str, kept: re.Pattern[str]) -> str:
     return unquote(protected, errors="surrogateescape")
 
 
-def canonical(url: str) -> str:
-    """What all spellings of one page share. `url` comes from `page_url`.
+def canonical(urls: Sequence[str] | pa.Array) -> list[bytes]:
+    """What all spellings of one page share, for each URL that `page_url` gave.
 
     Spellings differ in `http` or `https`, a leading `www.`, a final slash, an empty query, and
     in which characters are escaped.
     """
-    if url.startswith("http"):
-        url = url.partition("://")[2].removeprefix("www.")
+    texts = urls if isinstance(urls, pa.Array) else strings(urls)
+    data, offsets = bytes_of(texts)
+    start, stop = offsets[:-1], offsets[1:]
+    skipped = np.zeros(len(texts), np.int32)
+    for prefix in ("http://", "https://", "http://www.", "https://www."):
+        skipped[starts_with(texts, prefix)] = len(prefix)
+    escaped = count_bytes(texts, b"%?") > 0
+    slash = numbers(pc.ends_with(texts, "/")) & ~escaped & (start + skipped < stop)
+    forms: list[bytes] = cut(data, start + skipped, stop - slash).view(pa.binary()).to_pylist()
+    for number in np.flatnonzero(escaped).tolist():
+        forms[number] = _unescaped(forms[number].decode()).encode(errors="surrogatepass")
+    return forms
+
+
+def _unescaped(url: str) -> str:
     path, _, query = url.partition("?")
     if "%" in path:
         path = _unescape(path, _KEPT_IN_PATH).removesuffix("/index.html")
@@ -59,13 +75,9 @@ def fingerprint(text: str) -> int:
     return xxh3_64_intdigest(text.encode(errors="surrogatepass"))
 
 
-def page_key(url: str) -> int:
+def page_keys(urls: Sequence[str] | pa.Array) -> Array:
     """Two URLs are the same page exactly when their keys are equal."""
-    return xxh3_64_intdigest(canonical(url).encode("utf-8", "surrogatepass"))
-
-
-def page_keys(urls: Iterable[str]) -> Array:
-    return np.fromiter(map(page_key, urls), np.uint64)
+    return np.fromiter(map(xxh3_64_intdigest, canonical(urls)), np.uint64, len(urls))
 
 
 def host_of(url: str) -> str:
