@@ -6,6 +6,7 @@ import networkx
 import numpy as np
 import pyarrow as pa
 import pytest
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import mutual_info_classif
 from sklearn.naive_bayes import MultinomialNB
@@ -13,6 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from helpers import HEADER, LABELS, index_of, labels_of, predicted, site
 from hypertools import api
+from hypertools.learn import choosing
 from hypertools.learn.covering import foil_gain, m_estimate
 from hypertools.learn.hybrid import best_threshold
 from hypertools.learn.naive_bayes import mutual_information
@@ -311,3 +313,24 @@ def test_hubs_3_with_patterns_written_by_hand(tmp_path):
 def test_a_pattern_is_learned_from_a_named_page(tmp_path):
     [pattern] = learned(*listed_pages(tmp_path), "foil", patterns=True).patterns
     assert clause_text(pattern, pattern=True) == "pattern(A, yes, [Hub], 6) :- link_to(Hub, A)."
+
+
+@pytest.mark.parametrize("among_all", [False, True])
+@pytest.mark.parametrize("seed", range(12))
+def test_ruling_words_out_early_changes_no_choice(monkeypatch, seed, among_all):
+    monkeypatch.setattr(choosing, "_FEW_WORDS", 0)
+    chance = np.random.default_rng(seed)
+    counts = chance.poisson(3 / np.arange(1, 401) ** 0.8, (90, 400))
+    positive, negative = chance.random((2, 90)) < chance.random((2, 1))
+    fold, size = np.arange(90) % 3, int(chance.integers(1, 9))
+    chooser = choosing.WordChooser(csr_array(counts.astype(np.float32)), among_all=among_all)
+    found = chooser.choose(positive, negative, size, fold)
+    for left_out, (words, weights) in zip(range(-1, 3), found, strict=True):
+        sides = np.stack([positive, negative & ~positive]) & (fold != left_out)
+        having, occurrences = sides @ (counts > 0).astype(int), sides @ counts
+        merit = mutual_information(having, sides.sum(1))
+        best = sorted(sorted(np.flatnonzero(having.any(0)), key=lambda w: -merit[w])[:size])
+        among = occurrences if among_all else occurrences[:, best]
+        shares = (occurrences[:, best] + 1) / (among + 1).sum(1, keepdims=True)
+        assert words.tolist() == best
+        assert weights == pytest.approx(np.log(shares[0] / shares[1]), abs=1e-3)

@@ -27,13 +27,18 @@ def mutual_information(having: Array, pages: Array) -> Floats:
 
     `having` counts the positive and the negative pages with each word, and `pages` all of them.
     """
-    having, pages = having.astype(np.intp), pages.astype(np.intp)
-    total = int(pages.sum())
-    x_log_x = np.arange(total + 1) * np.log(np.maximum(np.arange(total + 1), 1))
-    cells = x_log_x[having].sum(0) + x_log_x[pages[:, None] - having].sum(0)
-    with_word = having.sum(0)
-    margins = x_log_x[with_word] + x_log_x[total - with_word] + x_log_x[pages].sum()
-    information: Floats = np.round(cells - margins + x_log_x[total], 8)
+    having, (positive, negative) = having.astype(np.intp, copy=False), pages.astype(np.intp)
+    counts = np.arange(positive + negative + 1)
+    x_log_x = counts * np.log(np.maximum(counts, 1))
+
+    def split(total: int, with_word: Ints) -> Floats:
+        table = x_log_x[: total + 1] + x_log_x[total::-1] - x_log_x[total]
+        terms: Floats = table.take(with_word)
+        return terms
+
+    information = split(positive, having[0]) + split(negative, having[1])
+    information -= split(positive + negative, having[0] + having[1])
+    np.round(information, 8, out=information)
     return information
 
 
@@ -44,19 +49,6 @@ def best_words(merit: Array, candidates: Array, count: int | None) -> Ints:
         words = words[merit[words] >= np.partition(merit[words], -count)[-count]]
         words = np.sort(words[np.argsort(-merit[words], kind="stable")[:count]])
     return words
-
-
-def select_and_weigh(
-    having: Array, occurrences: Array, pages: Array, count: int | None, *, among_all: bool = False
-) -> tuple[Ints, Floats]:
-    """The most informative words, and their log-odds.
-
-    A word's probability is its share of the chosen words or, `among_all`, of all words. The first
-    makes some words count against even where all of them speak for the class.
-    """
-    words = best_words(mutual_information(having, pages), having.sum(0) > 0, count)
-    among = occurrences if among_all else occurrences[:, words]
-    return words, log_odds(occurrences[:, words], among.sum(1, dtype=np.float64) + among.shape[1])
 
 
 @dataclass(frozen=True)
@@ -90,7 +82,10 @@ def learn(training: Training) -> Model:
         sides = np.stack([positive, ~positive]).astype(np.float32)
         having, occurrences = column_sums(sides, present), column_sums(sides, bags.counts)
         pages = sides.sum(1)
-        words, weights = select_and_weigh(having, occurrences, pages, training.options.features)
+        merit = mutual_information(having, pages)
+        words = best_words(merit, having.sum(0) > 0, training.options.features)
+        occurrences = occurrences[:, words]
+        weights = log_odds(occurrences, occurrences.sum(1, dtype=np.float64) + len(words))
         order = np.argsort(-weights, kind="stable")
         tables.append(bags.rows(name, words[order], weights[order]))
         prior = np.log(np.maximum(pages.astype(np.float64), 0.5))

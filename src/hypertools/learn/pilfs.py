@@ -8,6 +8,7 @@ the pages that no clause matches by a predicate's score.
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,7 +33,7 @@ from hypertools.rules.clauses import Bayes, Body, Clause, Page, page_variables
 from hypertools.rules.facts import Facts, Odds
 from hypertools.rules.matcher import covered
 from hypertools.rules.model import Model, rounded
-from hypertools.store.arrays import Bools, Floats, distinct
+from hypertools.store.arrays import Bools, Floats, Ints, distinct
 
 _THRESHOLDS = np.linspace(0.02, 0.98, 13)
 _LEAST_WORDS = 5
@@ -40,6 +41,14 @@ _LEAST_WORDS = 5
 # and the shares of the remaining positive pages that their thresholds let through.
 _RANKING_WORDS = 3
 _RANKING_SHARES = np.array([0.1, 0.25, 0.45, 0.7, 0.9])
+
+
+class _Bound(NamedTuple):
+    """The pages that a variable stands for: their weight in each bin, and if any is positive."""
+
+    pages: Ints
+    weights: Floats
+    positive: Bools
 
 
 class _Inventor:
@@ -66,13 +75,15 @@ class _Inventor:
         looks_ahead = not self.options.thesis_form and len(variables) < self.counter.most_variables
         for variable in variables:
             weights = sample.by_row(variable, len(self.web))
-            positive, negative = weights.reshape(2, sample.groups, -1).sum(1) > 0
+            positive, negative = sides = weights.reshape(2, sample.groups, -1).sum(1) > 0
+            pages = np.flatnonzero(sides.any(0))
+            bound = _Bound(pages, weights[:, pages], positive[pages])
             for name in self.kept:
                 yield self._tests(
-                    variable, weights, self.inventions.by_name[name].odds, partial(str, name)
+                    variable, bound, self.inventions.by_name[name].odds, partial(str, name)
                 )
             for predicate in self._invent(positive, negative):
-                yield self._tests(variable, weights, predicate.odds, self._namer(predicate))
+                yield self._tests(variable, bound, predicate.odds, self._namer(predicate))
             if not (looks_ahead and variable == "A"):
                 continue
             graph = self.web.graph
@@ -81,7 +92,7 @@ class _Inventor:
                 for predicate in self._invent(back.reaches(positive), back.reaches(negative)):
                     yield self._tests(
                         next_variable(body),
-                        weights,
+                        bound,
                         predicate.odds,
                         self._namer(predicate),
                         (link,),
@@ -141,7 +152,7 @@ class _Inventor:
     def _tests(
         self,
         variable: str,
-        weights: Floats,
+        bound: _Bound,
         odds: Odds,
         name: Callable[[], str],
         link: Body = (),
@@ -151,11 +162,10 @@ class _Inventor:
         value = np.where(odds.known, odds.value, -np.inf)
         if link:
             value = (self.web.graph.reversed if incoming else self.web.graph).best_of_ends(value)
-        pages = np.flatnonzero(weights.any(0))
-        weights, value = weights[:, pages], value[pages]
+        value, weights = value[bound.pages], bound.weights
         thresholds: Floats = np.zeros(1)
         if not self.options.thesis_form:
-            thresholds = _thresholds(value, weights[: len(weights) // 2].sum(0))
+            thresholds = _thresholds(value, bound.positive)
         kept = weights @ (value[:, None] > thresholds).astype(np.float32)
         if not link:
             kept = np.hstack([kept, weights.sum(1, keepdims=True) - kept])
@@ -167,10 +177,10 @@ class _Inventor:
         return Candidates(kept, step, len(link))
 
 
-def _thresholds(value: Floats, positive: Floats) -> Floats:
+def _thresholds(value: Floats, positive: Bools) -> Floats:
     """Even odds, and points halfway between scores that keep various shares of the positives."""
-    scores = distinct(value[np.isfinite(value)])
-    own = np.sort(value[(positive > 0) & np.isfinite(value)])
+    known = np.isfinite(value)
+    scores, own = np.sort(value[known]), np.sort(value[positive & known])
     above = (
         np.searchsorted(scores, own[(_THRESHOLDS * len(own)).astype(int)])
         if len(own)

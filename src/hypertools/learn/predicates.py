@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from hypertools.learn.counter import column_sums, site_groups
-from hypertools.learn.naive_bayes import select_and_weigh
+from hypertools.learn.choosing import WordChooser
+from hypertools.learn.counter import site_groups
 from hypertools.rules.clauses import Bayes, Clause, Literal
-from hypertools.rules.counts import presence
 from hypertools.rules.facts import Facts, Odds
 from hypertools.rules.model import Model, join_weights, weight_rows
-from hypertools.store.arrays import Bools, Floats, Ints
+from hypertools.store.arrays import Bools, Floats, Ints, distinct
 from hypertools.store.web import Web
 
 # A clause that is less confident than this ranks pages, but predicts none.
@@ -47,10 +45,9 @@ class Collection:
         spread = np.bincount(reading.counts.indices, minlength=len(reading.terms))
         # A word on one or two pages cannot show its worth on pages that were held out.
         columns = np.flatnonzero(spread >= (3 if held_out else 1))
-        self.select = partial(select_and_weigh, among_all=among_all)
         self.view, self.terms = view, reading.terms.take(columns)
-        self.counts = reading.counts[:, columns]
-        self.present, self.by_term = presence(self.counts), self.counts.tocsc()
+        counts = reading.counts[:, columns]
+        self.chooser, self.by_term = WordChooser(counts, among_all=among_all), counts.tocsc()
 
     def invent(
         self, positive: Bools, negative: Bools, size: int, fold: Ints | None = None
@@ -59,30 +56,10 @@ class Collection:
 
         With `fold`, each page is judged by a classifier that never saw the pages of its fold.
         """
-        folds = 1 if fold is None else int(fold.max()) + 1
-        member = np.ones((1, 1), bool) if fold is None else fold == np.arange(folds)[:, None]
-        sides = np.concatenate([member & positive, member & negative & ~positive]).astype(
-            np.float32
-        )
-        counts = [
-            column_sums(sides, self.present).reshape(2, folds, -1),
-            column_sums(sides, self.counts).reshape(2, folds, -1),
-            sides.sum(1).reshape(2, folds),
-        ]
-        having, occurrences, pages = (count.sum(1) for count in counts)
-        words, weights = self.select(having, occurrences, pages, size)
-        judges = [(words, weights)]
-        if fold is not None:
-            judges = [
-                self.select(
-                    having - counts[0][:, n],
-                    occurrences - counts[1][:, n],
-                    pages - counts[2][:, n],
-                    size,
-                )
-                for n in range(folds)
-            ]
-        used = np.unique(np.concatenate([chosen for chosen, _ in judges]))
+        whole, *held_out = self.chooser.choose(positive, negative, size, fold)
+        judges = held_out or [whole]
+        folds = len(judges)
+        used = distinct(np.concatenate([chosen for chosen, _ in judges]))
         table = np.zeros((len(used), folds, 2))
         for number, (chosen, evidence) in enumerate(judges):
             table[np.searchsorted(used, chosen), number] = np.stack(
@@ -91,7 +68,7 @@ class Collection:
         sums = (self.by_term[:, used] @ table.reshape(len(used), 2 * folds)).reshape(-1, folds, 2)
         own = sums[np.arange(len(sums)), 0 if fold is None else fold]
         odds = Odds(np.round(own[:, 0], 6), own[:, 1] > 0)
-        return Predicate(self.view, self.terms.take(words), weights, odds)
+        return Predicate(self.view, self.terms.take(whole[0]), whole[1], odds)
 
 
 class Inventions:

@@ -1,0 +1,84 @@
+"""Choosing and weighing the words that tell two sets of pages apart, with each fold left out."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hypertools.learn.naive_bayes import best_words, log_odds, mutual_information
+from hypertools.rules.counts import Sparse, row_sums
+from hypertools.store.arrays import Bools, Floats, Ints, offsets_of
+
+_PAGES = 0xFFFFFFFF
+# With fewer words than this, weighing all of them is quicker than ruling most out.
+_FEW_WORDS = 3_000
+
+
+class WordChooser:
+    """A word's probability is its share of the chosen words or, `among_all`, of all words.
+
+    The first makes some words count against even where all of them speak for the class.
+    """
+
+    def __init__(self, counts: Sparse, *, among_all: bool) -> None:
+        # One number holds both tallies: pages in its low half, and occurrences in its high half.
+        both = (counts.data.astype(np.int64) << 32) + 1
+        self._matrix = csr_array((both, counts.indices, counts.indptr), counts.shape)
+        self._lengths, self._among_all = row_sums(counts), among_all
+
+    def choose(
+        self, positive: Bools, negative: Bools, size: int, fold: Ints | None
+    ) -> list[tuple[Ints, Floats]]:
+        """Words and their log-odds: from all the pages, and then without each fold in turn."""
+        folds = 1 if fold is None else int(fold.max()) + 1
+        members = np.flatnonzero(positive | negative)
+        bins = (0 if fold is None else fold[members]) + folds * ~positive[members]
+
+        def judges(by_bin: Ints) -> Ints:
+            """From sums by side and fold to sums by judge and side."""
+            by_fold = by_bin.reshape(2, folds, *by_bin.shape[1:]).swapaxes(0, 1)
+            whole = by_fold.sum(0, keepdims=True)
+            return whole if fold is None else np.concatenate([whole, whole - by_fold])
+
+        tallies = self._tally(members, bins, 2 * folds)
+        pages = judges(np.bincount(bins, minlength=2 * folds))
+        lengths = judges(np.bincount(bins, self._lengths[members], 2 * folds).astype(int))
+        spread = tallies.reshape(2, folds, -1).sum(1) & _PAGES
+        words = np.flatnonzero(spread[0] + spread[1] > 0)
+        if fold is not None and len(words) > _FEW_WORDS:
+            spread = spread.take(words, axis=1)
+            likely = words[best_words(mutual_information(spread, pages[0]), words >= 0, 5 * size)]
+            least = _least_spread(judges(tallies[:, likely]) & _PAGES, pages, size)
+            words = words[(spread[0] >= least[0]) | (spread[1] >= least[1])]
+
+        chosen: list[tuple[Ints, Floats]] = []
+        for tally, own_pages, length in zip(judges(tallies.take(words, axis=1)), pages, lengths):
+            having = tally & _PAGES
+            best = best_words(mutual_information(having, own_pages), having.any(0), size)
+            occurrences = tally[:, best] >> 32
+            among = length + tallies.shape[1] if self._among_all else occurrences.sum(1) + len(best)
+            chosen.append((words[best], log_odds(occurrences, among)))
+        return chosen
+
+    def _tally(self, pages: Ints, bins: Ints, number: int) -> Ints:
+        rows = self._matrix[pages[np.argsort(bins)]]
+        # The rows of a bin become one row, whose repeats `toarray` adds up.
+        bounds = rows.indptr[offsets_of(np.bincount(bins, minlength=number))]
+        sums: Ints = csr_array((rows.data, rows.indices, bounds), (number, rows.shape[1])).toarray()
+        return sums
+
+
+def _least_spread(likely: Ints, pages: Ints, size: int) -> Ints:
+    """On how many positive, or else negative, pages a word must be to beat some likely words.
+
+    A word tells most if it is on one side only, and then more with every page.
+    """
+    least: Ints = pages[0] + 1
+    for having, own_pages in zip(likely, pages):
+        merits = np.sort(mutual_information(having, own_pages)[having.any(0)])
+        if len(merits) < size:
+            return np.zeros(2, int)
+        for side, total in enumerate(own_pages):
+            one_sided = np.zeros((2, total + 1), int)
+            one_sided[side] = np.arange(total + 1)
+            enough = np.flatnonzero(mutual_information(one_sided, own_pages) >= merits[-size])
+            least[side] = enough.min(initial=least[side])
+    return least
