@@ -65,9 +65,10 @@ def test_50_000_links_in_one_paragraph(tmp_path, parser):
         (lambda: b"<p>" + b"x " * (100 << 20), "limit of 32 MB"),
         (lambda: "<div>" * 100_000 + "deep" + "</div>" * 100_000, "nested deeper"),
         (lambda: "<a href=x>y</a>" * 200_001, "more links"),
+        (lambda: "<area href=x>" * 200_001, "more links"),
         (lambda: b"\0" + os.urandom(100_000), "binary data"),
     ],
-    ids=["200 MB", "nesting", "links", "binary"],
+    ids=["200 MB", "nesting", "links", "areas", "binary"],
 )
 def test_refused_by_name(tmp_path, make, reason, parser):
     [row] = beside_a_good_page(tmp_path, make(), "--parser", parser).skipped

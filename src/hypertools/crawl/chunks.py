@@ -155,7 +155,9 @@ def _entries_table(entries: Sequence[_Entry], sizes: Ints) -> pa.Table:
 
 
 def _keys(urls: Sequence[str]) -> Array:
-    keys: Array = page_keys(urls) * np.array([*map(bool, urls)])
+    keys = np.zeros(len(urls), np.uint64)
+    if given := [number for number, url in enumerate(urls) if url]:
+        keys[given] = page_keys([*filter(None, urls)])
     return keys
 
 

@@ -1,7 +1,6 @@
 """What the two HTML readers share: the role of each tag, and the form of their result."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from hypertools.crawl import limits
@@ -43,21 +42,14 @@ class Markup(NamedTuple):
     refresh: str = ""
 
 
-def first_of_each(
-    titles: Sequence[str],
-    html: bytes,
-    bases: Sequence[str | None],
-    refreshes: Sequence[str],
-) -> Markup:
-    """Of several titles, bases or refreshes, the first counts. A refresh is also a link."""
+def finished(title: str, html: bytes, base: str, refresh: str) -> Markup:
+    """The page with its refresh as one more link, unless it has too many."""
     could_hold_too_many = len(html) > limits.LINKS_PER_PAGE * len('<a href="">')
     if could_hold_too_many and len(_LINK.findall(html)) > limits.LINKS_PER_PAGE:
         raise limits.Refused(limits.TOO_MANY_LINKS)
-    base = next((base for base in bases if base is not None), "") if bases else ""
-    refresh = next(filter(None, map(_refresh_target, refreshes)), "") if refreshes else ""
     if refresh:
         html += f'<p><a href="{escaped(refresh)}"></a>'.encode()
-    return Markup(titles[0] if titles else "", html, base, refresh)
+    return Markup(title, html, base, refresh)
 
 
 def escaped(text: str) -> str:
@@ -66,7 +58,7 @@ def escaped(text: str) -> str:
     return text
 
 
-def _refresh_target(content: str) -> str:
+def refresh_target(content: str) -> str:
     """Where `<meta http-equiv="refresh">` leads, or an empty string."""
     found = _REFRESH.match(content)
     return next(filter(None, found.groups()), "") if found else ""

@@ -43,7 +43,7 @@ def read(html: str) -> Markup:
         elif node.name == "base" and node.has_attr("href"):
             bases.append(_attribute(node, "href"))
         elif node.name == "meta" and _attribute(node, "http-equiv").lower() == "refresh":
-            refreshes.append(_attribute(node, "content"))
+            refreshes.append(markup.refresh_target(_attribute(node, "content")))
         if node.name in markup.TEXTLESS_LINKS:
             address, name = markup.TEXTLESS_LINKS[node.name]
             link = _tag("a", "href", _attribute(node, address, markup.NO_LINK))
@@ -56,7 +56,10 @@ def read(html: str) -> Markup:
             pieces.append(f"<{node.name}>")
         stack.append(f"</{node.name}>")
         stack.extend(reversed(node.contents))
-    return markup.first_of_each(titles, "".join(pieces).encode(), bases, refreshes)
+    title, base, refresh = (
+        next(iter(found), "") for found in (titles, bases, filter(None, refreshes))
+    )
+    return markup.finished(title, "".join(pieces).encode(), base, refresh)
 
 
 def _tag(name: str, attribute: str, value: str) -> str:

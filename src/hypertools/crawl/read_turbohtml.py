@@ -12,11 +12,11 @@ from hypertools.crawl.markup import Markup
 # Their text would be written out without escapes.
 _VERBATIM = ("xmp", "plaintext")
 _OF_INTEREST = ("base", "meta", *markup.HIDDEN, *markup.TEXTLESS_LINKS, *_VERBATIM)
-_NOT_THE_PAGE = frozenset(("svg", *markup.HIDDEN))
+_NOT_THE_PAGE = ("svg", *markup.HIDDEN)
 _COMMENTS = turbohtml.XPath("//comment()")
 # The parser stops nesting at 512 levels, and deeper links then lose their text.
-# Each test is asked only if the cheaper one before it holds.
-_DEPTHS = [turbohtml.XPath("/*" * levels) for levels in (32, 500)]
+# The second test is asked only if the first, which is cheaper, holds.
+_DEEP, _TOO_DEEP = (turbohtml.XPath("/*" * levels) for levels in (32, 500))
 _RAW_TEXT = ("script", "style", "noframes", "noembed", "iframe")
 _KEPT_WHEN_FLAT = (
     *("base", "meta", "textarea", "a", *markup.TEXTLESS_LINKS),
@@ -34,33 +34,40 @@ def _parse(html: str) -> Document:
 
 def read(html: str) -> Markup:
     document = _parse(html)
-    if all(reaches(document) for reaches in _DEPTHS):
+    if _DEEP(document) and _TOO_DEEP(document):
         document = _parse(_flatten(html))
-    titles, bases, refreshes = [], [], []
-    hidden = []
-    for element in list(document.iter_elements(_OF_INTEREST)):
+    title, base, refresh = None, None, ""
+    hidden, textless = [], []
+    for element in document.iter_elements(_OF_INTEREST):
         tag = element.tag
         if tag == "meta":
-            if (element.attr("http-equiv") or "").lower() == "refresh" and _counts(element):
-                refreshes.append(element.attr("content") or "")
+            if (element.attr("http-equiv") or "").lower() == "refresh" and not refresh:
+                target = markup.refresh_target(element.attr("content") or "")
+                refresh = target if _counts(element) else ""
         elif tag in markup.HIDDEN:
             hidden.append(element)
-            if tag == "title" and _counts(element):
-                titles.append(element.text)
+            if tag == "title" and title is None and _counts(element):
+                title = element.text
         elif tag == "base":
-            bases.append(element.attr("href") if _counts(element) else None)
+            base = element.attr("href") if base is None and _counts(element) else base
         elif tag in _VERBATIM:
             element.tag = "pre"
         else:
-            element.replace_with(_as_image_link(element))
+            textless.append(element)
+    if len(textless) > limits.LINKS_PER_PAGE:
+        raise limits.Refused(limits.TOO_MANY_LINKS)
+    for element in textless:
+        element.replace_with(_as_image_link(element))
     for node in (*hidden, *cast(list[Node], _COMMENTS(document))):
         node.extract()
-    return markup.first_of_each(titles, document.html.encode(), bases, refreshes)
+    return markup.finished(title or "", document.html.encode(), base or "", refresh)
 
 
 def _counts(element: Element) -> bool:
     """Whether a title, base or refresh is the page's own."""
-    return _NOT_THE_PAGE.isdisjoint(getattr(outer, "tag", "") for outer in element.ancestors)
+    return getattr(element.parent, "tag", "") == "head" or not any(
+        getattr(outer, "tag", "") in _NOT_THE_PAGE for outer in element.ancestors
+    )
 
 
 def _as_image_link(element: Element) -> Element:

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from hypertools.crawl import limits
@@ -64,6 +65,7 @@ def is_binary(head: bytes) -> bool:
     return head.startswith(_BINARY_FORMATS) or len(_CONTROL.findall(head)) * 25 > len(head)
 
 
+@lru_cache(256)
 def media_type(content_type: str) -> str:
     return content_type.partition(";")[0].partition(",")[0].strip().lower()
 

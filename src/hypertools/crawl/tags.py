@@ -117,9 +117,9 @@ def _clean(escaped: Array) -> tuple[Array, Bools]:
         places = at[:, None] + np.arange(len(escape))
         text[places] = SPACE if meaning.isspace() else ord(meaning)
         spare.append(places[:, 1:].ravel())
-    blank = text == SPACE
+    filled = text != SPACE
     keep = np.ones(len(text), bool)
-    keep[1:] = ~(blank[1:] & blank[:-1])
+    np.logical_or(filled[1:], filled[:-1], out=keep[1:])
     keep[np.concatenate(spare)] = False
     return text, keep
 

@@ -11,7 +11,7 @@ from hypertools.learn.clusters import embed, representatives
 from hypertools.learn.design import design
 from hypertools.learn.learning import Study
 from hypertools.learn.options import LearnOptions
-from hypertools.learn.training import Training
+from hypertools.learn.training import Training, dealt_folds
 from hypertools.rules.model import Model
 from hypertools.score.by_weights import WeightScorer
 from hypertools.store import files
@@ -116,10 +116,10 @@ def doubtful_labels(
             f"{study.labels_name}: checking needs two classes with two or more labels each"
         )
     positive = truth.positive[:, study.targets]
-    dealt = pages[np.lexsort((web.key[pages], positive[pages].argmax(1)))]
+    folds = dealt_folds(web, truth.known, positive.argmax(1), _CHECKING_FOLDS)
     score = np.zeros(positive.shape)
     for fold in range(_CHECKING_FOLDS):
-        held = np.isin(np.arange(len(web)), dealt[fold::_CHECKING_FOLDS])
+        held = folds == fold
         rest = Labelled(truth.classes, truth.positive & ~held[:, None], truth.known & ~held)
         model = replace(study, labels=rest).learn()
         score[held] = WeightScorer(model).score(web).score[held]

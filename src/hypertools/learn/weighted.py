@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from hypertools.learn.calibrate import fit_calibration
 from hypertools.learn.design import design
 from hypertools.learn.ridge import USUAL_PENALTY, Problem, RidgePath, pruned
-from hypertools.learn.training import Training
+from hypertools.learn.training import Training, dealt_folds
 from hypertools.rules.calibration import Calibration, with_rest
 from hypertools.rules.features import WORD_VIEWS
 from hypertools.rules.model import Model, Setting, join_weights, rounded, weight_rows
@@ -61,10 +61,7 @@ def _folds(training: Training, kind: Ints) -> tuple[Ints, bool]:
     shared_classes = ((seen > 0).sum(1) > 1).sum()
     if shared_classes > 1 and (elsewhere >= _LEAST_EXAMPLES).mean() > 0.5:
         return fold, True
-    # Each class is dealt out in turn, so that every fold has its share of the rare ones.
-    pages = np.flatnonzero(known)
-    fold[pages[np.lexsort((web.key[pages], kind[pages]))]] = np.arange(len(pages)) % _PAGE_FOLDS
-    return fold, False
+    return dealt_folds(web, known, kind, _PAGE_FOLDS), False
 
 
 def learn(training: Training) -> Model:

@@ -114,11 +114,12 @@ class WeightScorer:
     def _sums(self, web: Web, blocks: list[_Block]) -> tuple[Floats, Floats]:
         """Each page's sum with its bias, and the same as calibration takes it."""
         read = {name: np.zeros((len(web), len(self.bias))) for name in ("page", UNLINKED)}
-        for block in blocks:
+        alone = self._alone(web)[:, None]
+        for block in (block for block in blocks if block.place != UNLINKED or alone.any()):
             read[block.place] = read.get(block.place, 0) + (block.matrix @ block.value).astype(
                 np.float64
             )
-        own, alone = read.pop(UNLINKED) + self.unlinked_bias, self._alone(web)[:, None]
+        own = read.pop(UNLINKED) + self.unlinked_bias
         sums = np.sum([place(web, name).gather(read[name]) for name in sorted(read)], 0)
         return (
             np.where(alone, own, sums + self.bias),
