@@ -14,7 +14,16 @@ from hypertools.crawl.limits import FalseCut
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.parts import write_part
 from hypertools.crawl.records import Record
-from hypertools.crawl.sources import Piece, Source, Stream, batches, divide, find_sources, is_piped
+from hypertools.crawl.sources import (
+    Piece,
+    Source,
+    Stream,
+    batch_sizes,
+    batches,
+    divide,
+    find_sources,
+    is_piped,
+)
 from hypertools.errors import DataError, UsageError
 from hypertools.plain import counted
 from hypertools.store import files
@@ -147,7 +156,7 @@ def _spool(build: Build, number: int, source: Source) -> Source:
 def _batches(piece: Piece, options: IngestOptions) -> Iterator[tuple[int, list[Record]]]:
     found = piece.read(options.columns)
     sized = ((record, len(record.body)) for record in found)
-    return enumerate(batches(sized, small_first=isinstance(piece, Stream)))
+    return enumerate(batches(sized, batch_sizes(piece)))
 
 
 def _tasks(

@@ -1,6 +1,5 @@
 """Dividing the sources into pieces that can be read independently."""
 
-import math
 import os
 import posixpath
 import re
@@ -8,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count, repeat
 from typing import NamedTuple, TypeVar
 
 from hypertools.crawl import containers, members, records, unpack
@@ -19,7 +19,7 @@ from hypertools.store import files
 Item = TypeVar("Item")
 _RECORD_OVERHEAD = 512
 _GZIP_RATIO = 4
-_SMALLEST_BATCH, _LARGEST_BATCH = 1 << 19, 24 << 20
+_SMALLEST_BATCH, _USUAL_BATCH, _LARGEST_BATCH = 1 << 20, 4 << 20, 24 << 20
 _SUFFIXES = re.compile(r"(\.(tar|gtar|tgz|gz|xz|bz2|zip|w?arc|wacz|jsonl?|jl|parquet|html?))+$")
 
 
@@ -104,23 +104,31 @@ def batch_bytes(number: int) -> int:
     return min(_LARGEST_BATCH, (1 + (number > 1) + number // 8) << 20)
 
 
-def batches(
-    sized: Iterable[tuple[Item, int]], *, small_first: bool = True, total: float = math.inf
-) -> Iterator[list[Item]]:
-    """If the sizes' `total` is known, the last batches shrink, so that all cores end together."""
-    batch: list[Item] = []
-    number = held = 0
-    wanted = batch_bytes(0) if small_first else 2 * _LARGEST_BATCH
-    for item, size in sized:
-        batch.append(item)
-        held, total = held + size + _RECORD_OVERHEAD, total - size
-        if held >= wanted:
-            yield batch
-            batch, held, number = [], 0, number + 1
-            if small_first:
-                wanted = int(min(batch_bytes(number), max(_SMALLEST_BATCH, total / 3)))
-    if batch:
+def batches(sized: Iterable[tuple[Item, int]], wanted: Iterable[int]) -> Iterator[list[Item]]:
+    """Each batch ends once it has the next of the `wanted` sizes."""
+    items = iter(sized)
+    for room in wanted:
+        batch = []
+        for item, size in items:
+            batch.append(item)
+            if (room := room - size - _RECORD_OVERHEAD) <= 0:
+                break
+        if not batch:
+            return
         yield batch
+
+
+def batch_sizes(piece: Piece) -> Iterator[int]:
+    """The sizes of a piece's batches. Only a stream is unbounded, and so shared among cores."""
+    return map(batch_bytes, count()) if isinstance(piece, Stream) else repeat(2 * _LARGEST_BATCH)
+
+
+def _folder_sizes(total: int) -> Iterator[int]:
+    """A dozen batches or more. The last ones shrink, so that all cores end together."""
+    left, usual = total, min(total // 12, _USUAL_BATCH)
+    for number in count():
+        yield (size := max(_SMALLEST_BATCH, min(max(usual, batch_bytes(number)), left // 3)))
+        left -= size
 
 
 def find_sources(given: Sequence[files.PathLike], output: str) -> list[Source]:
@@ -239,7 +247,8 @@ def divide(number: int, source: Source, *, cut: bool) -> Iterator[Piece]:
             yield from _divide_file(number, name, f"{source.path}/{file.path}", cut)
         else:
             loose.append((file, file.size))
-    for batch in batches(loose, total=sum(size for _, size in loose)):
+    total = sum(size + _RECORD_OVERHEAD for _, size in loose)
+    for batch in batches(loose, _folder_sizes(total)):
         yield Files(number, source.name, source.path, batch)
 
 
