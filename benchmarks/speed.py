@@ -22,7 +22,7 @@ from hypertools.cli.main import main as run_here
 from hypertools.store.index import Index
 
 PAGES = int(os.environ.get("PAGES", 10_000))
-RUNS = 3
+RUNS = 5
 
 
 def side_by_side(*jobs, runs=RUNS):
@@ -95,7 +95,6 @@ def against_peers(out):
             both = side_by_side(
                 to_scores,
                 lambda source=source: peer("svm.py", "apply", pickled, source, out / "svm.parquet"),
-                runs=3,
             )
             rows.append(compared(f"HTML to scores, and the SVM script: {name}", *both))
     rows.append(compared("`learn` and the SVM script: three universities", *learning))
@@ -276,7 +275,7 @@ def commands(out):
         for name, arguments in steps(work, *given):
             [cost] = side_by_side(
                 lambda arguments=arguments: hypertools(*arguments),
-                runs=3 if given[0].name == "sites" else 1,
+                runs=RUNS if given[0].name == "sites" else 1,
             )
             rows.setdefault(f"`{name}`", []).append(
                 f"{cost.wall:.2f} / {in_this_process(arguments):.2f} / {cost.memory:.0f}"

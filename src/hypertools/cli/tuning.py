@@ -24,10 +24,11 @@ def tune_process() -> None:
     import numpy.ma  # Arrow would load it later, in every worker
 
     # glibc would hand each large temporary array back to the system, and fault it in again.
+    # The padding is address space only, until it is used.
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 128 << 20)
-        mallopt(_M_TOP_PAD, 8 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+        mallopt(_M_TOP_PAD, 256 << 20)
     # scipy touches every name in numpy, which would load these unused parts at once.
     for name in ("f2py", "testing", "polynomial"):
         if (

@@ -107,13 +107,6 @@ class Runs:
         lists = whole(column)
         return cls(offsets_of(numbers(lists.value_lengths())), numbers(lists.flatten()))
 
-    @classmethod
-    def join(cls, parts: Sequence["Runs"]) -> "Runs":
-        if len(parts) == 1:
-            return parts[0]
-        lengths = np.concatenate([part.lengths for part in parts])
-        return cls(offsets_of(lengths), np.concatenate([part.values for part in parts]))
-
     def to_arrow(self) -> pa.Array:
         return pa.LargeListArray.from_arrays(self.offsets, self.values)
 
@@ -149,3 +142,20 @@ class Runs:
     def where(self, keep: Bools) -> "Runs":
         kept = np.flatnonzero(keep)
         return Runs(np.searchsorted(kept, self.offsets), self.values[kept])
+
+
+class GrowingRuns:
+    """Joins runs of 32-bit numbers as they come. Kept apart, they would take twice the memory."""
+
+    def __init__(self) -> None:
+        self._lengths: list[Ints] = [np.zeros(0, np.int64)]
+        self._values = bytearray()
+
+    def add(self, runs: Runs) -> None:
+        self._lengths.append(runs.lengths)
+        self._values += runs.values.astype(np.int32, copy=False).data
+
+    def joined(self) -> Runs:
+        return Runs(
+            offsets_of(np.concatenate(self._lengths)), np.frombuffer(self._values, np.int32)
+        )

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from hypertools.store import files
 from hypertools.store.arrays import (
     Bools,
+    GrowingRuns,
     Ints,
     Runs,
     distinct,
@@ -100,22 +101,22 @@ class Index(Folder):
         page_views = [view for view in PAGE_VIEWS if view in views]
         vocabulary, word_numbers = self._vocabulary(parts if set(views) - {"links"} else [])
         facts, links, snippets = [], [], [strings([])]
-        words: dict[str, list[Runs]] = {view: [] for view in page_views}
-        snippet_words = [Runs(np.zeros(1, np.int64), np.zeros(0, np.int32))]
+        words = {view: GrowingRuns() for view in page_views}
+        snippet_words = GrowingRuns()
         first_snippet = 0
         for position, part in enumerate(parts):
             columns = ["url", "title", "key", *(f"{view}_words" for view in page_views)]
             table = self._read_pages(pages, part, columns)
             facts.append(table.select(columns[:3]))
             for view in page_views:
-                words[view].append(
+                words[view].add(
                     Runs.from_arrow(table[f"{view}_words"]).mapped(word_numbers[position])
                 )
             links.append(self._links(pages, part, first_snippet))
             if "anchors" in views:
                 table = self.read("snippets", part)
                 snippets.append(whole(table["text"]) if quotes else pa.repeat("", len(table)))
-                snippet_words.append(Runs.from_arrow(table["words"]).mapped(word_numbers[position]))
+                snippet_words.add(Runs.from_arrow(table["words"]).mapped(word_numbers[position]))
                 first_snippet += len(table)
         table = pa.concat_tables(facts)
         return Web(
@@ -126,9 +127,9 @@ class Index(Folder):
             self.sites["site"].take(sites).to_pylist(),
             Links(*np.concatenate(links, axis=1)),
             vocabulary,
-            {view: Runs.join(words.pop(view)) for view in page_views},
+            {view: words[view].joined() for view in page_views},
             pa.concat_arrays([texts.cast(pa.large_string()) for texts in snippets]),
-            Runs.join(snippet_words),
+            snippet_words.joined(),
         )
 
     def _links(self, pages: Ints, part: int, first_snippet: int) -> Ints:
