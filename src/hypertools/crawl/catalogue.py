@@ -262,16 +262,19 @@ def _write_plans(
     site_of_page = np.cumsum(run_starts(site[pages])) - 1
     for part, (start, stop) in enumerate(zip(cuts, stops)):
         files.write_scratch(f"{build.scratch}/{part}.plan", plan[start:stop])
-        urls = plan["url"][start:stop].to_pylist()
-        for number, host in set(zip(site_of_page[start:stop].tolist(), map(host_of, urls))):
-            hosts[number].add(host)
-    sites = {
+        urls, sites = plan["url"][start:stop], site_of_page[start:stop]
+        # Sorted URLs come in runs of one host.
+        authority, _ = encode(pc.list_element(pc.split_pattern(urls, "/", max_splits=3), 2))
+        firsts = np.flatnonzero(run_starts(authority) | run_starts(sites))
+        for number, url in zip(sites[firsts].tolist(), urls.take(firsts).to_pylist()):
+            hosts[number].add(host_of(url))
+    columns = {
         "site": plan["site"].take(starts),
         "pages": np.diff(starts, append=len(pages)),
         "shard": shards,
         "hosts": [sorted(names) for names in hosts],
     }
-    build.write("sites", 0, pa.table(sites))
+    build.write("sites", 0, pa.table(columns))
     return [stop - start for start, stop in zip(cuts, stops)]
 
 

@@ -5,9 +5,10 @@ has been seen. Links are therefore resolved in the last pass.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
+from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple, TypedDict
 
@@ -23,6 +24,7 @@ from hypertools.crawl.markup import Markup, escaped, xhtml_as_html
 from hypertools.crawl.members import printable
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind, Record
+from hypertools.crawl.sources import batches
 from hypertools.store import files
 from hypertools.store.arrays import Array, Ints, numbers, strings
 from hypertools.store.folders import Build
@@ -30,6 +32,7 @@ from hypertools.store.identity import fingerprint, page_keys, page_url
 
 ROWS_PER_BATCH = 64
 LEFT_OUT = "site left out by --site or --exclude-site"
+_DECODED_AT_ONCE = 1 << 20
 _UNUSED = (Kind.SKIPPED, Kind.DAMAGE)
 
 # One row for each record that may still become a page, or lead to one. `row` is its place in
@@ -56,8 +59,6 @@ class _Entry(NamedTuple):
     record: Record
     url: str
     site: str
-    row: int
-    detail: str
 
 
 def reader_for(options: IngestOptions) -> Callable[[str], Markup]:
@@ -77,36 +78,21 @@ def write_chunk(
     source: tuple[int, str],
     options: IngestOptions,
 ) -> Chunk:
+    entries, skipped, left_out = _sorted_out(batch, source[1], options)
     read = reader_for(options)
-    skipped = [record for record in batch if record.kind in _UNUSED]
-    # Pages of one site lie together, since the last pass reads them site by site.
-    used = sorted(
-        (r for r in batch if r.kind not in _UNUSED), key=attrgetter("site", "url", "path")
-    )
-    urls = page_urls([record.url.strip("<>") for record in used])
-    wants = cache(options.sites.wants)
-    entries: list[_Entry] = []
     pages: list[Markup] = []
-    left_out = set()
-    for record, url in zip(used, urls):
+    kept = []
+    for entry, text in _with_texts(entries):
+        if entry.record.kind != Kind.PAGE:
+            kept.append((*entry, -1, entry.record.detail))
+            continue
         try:
-            if not record.path and "://" not in url:
-                raise limits.Refused("its URL is not valid")
-            site = url and options.site_of(url, record.site, source[1])
-            if record.kind != Kind.PAGE:
-                entries.append(_Entry(record, url, site, -1, record.detail))
-                continue
-            # A page that a revisit may refer to is needed even if its site is not.
-            if url and not record.identifier and not wants(site):
-                left_out.add(site)
-                raise limits.Refused(LEFT_OUT)
-            pages.append(_read_page(record, read))
-            entries.append(_Entry(record, url, site, len(pages) - 1, pages[-1].refresh))
+            pages.append(_read_page(entry.record, text, read))
+            kept.append((*entry, len(pages) - 1, pages[-1].refresh))
         except limits.Refused as refusal:
-            if record.kind != Kind.ALIAS:
-                skipped.append(records.skipped(record.origin, str(refusal)))
+            skipped.append(records.skipped(entry.record.origin, str(refusal)))
     sizes = _write_content(build, name, pages)
-    files.write_scratch(f"{build.scratch}/{name}.entries", _entries_table(entries, sizes))
+    files.write_scratch(f"{build.scratch}/{name}.entries", _entries_table(kept, sizes))
     reasons = [printable(record.detail) for record in skipped]
     if skipped:
         write_skipped(build, name, strings([r.origin for r in skipped]), strings(reasons))
@@ -117,6 +103,38 @@ def write_chunk(
         damage=[f"{r.origin}: {r.detail}" for r in skipped if r.kind == Kind.DAMAGE],
         sites_left_out=sorted(left_out),
     )
+
+
+def _sorted_out(
+    batch: Sequence[Record], source: str, options: IngestOptions
+) -> tuple[list[_Entry], list[Record], set[str]]:
+    """The records worth reading, the others as skipped, and the sites that were left out."""
+    skipped = [record for record in batch if record.kind in _UNUSED]
+    used = [record for record in batch if record.kind not in _UNUSED]
+    # Pages of one site lie together, since the last pass reads them site by site.
+    used.sort(key=attrgetter("site", "url", "path"))
+    wants = cache(options.sites.wants)
+    entries, left_out = [], set()
+    for record, url in zip(used, page_urls([record.url.strip("<>") for record in used])):
+        if not record.path and "://" not in url:
+            if record.kind != Kind.ALIAS:
+                skipped.append(records.skipped(record.origin, "its URL is not valid"))
+            continue
+        site = url and options.site_of(url, record.site, source)
+        # A page that a revisit may refer to is needed even if its site is not.
+        if record.kind == Kind.PAGE and url and not record.identifier and not wants(site):
+            left_out.add(site)
+            skipped.append(records.skipped(record.origin, LEFT_OUT))
+        else:
+            entries.append(_Entry(record, url, site))
+    return entries, skipped, left_out
+
+
+def _with_texts(entries: Sequence[_Entry]) -> Iterator[tuple[_Entry, str]]:
+    """Decoding many pages and then parsing them is faster than doing both in turn."""
+    sized = ((entry, len(entry.record.body)) for entry in entries)
+    for some in batches(sized, repeat(_DECODED_AT_ONCE)):
+        yield from [(e, html_to_unicode(e.record.content_type, e.record.body)[1]) for e in some]
 
 
 def _write_content(build: Build, name: str, pages: Sequence[Markup]) -> Ints:
@@ -130,7 +148,8 @@ def _write_content(build: Build, name: str, pages: Sequence[Markup]) -> Ints:
     return sizes
 
 
-def _entries_table(entries: Sequence[_Entry], sizes: Ints) -> pa.Table:
+def _entries_table(entries: Sequence[tuple[Record, str, str, int, str]], sizes: Ints) -> pa.Table:
+    """Each entry is a record with its URL, site, row of the content, and detail."""
     if not entries:
         return ENTRIES.empty_table()
     kept, urls, sites, rows, details = zip(*entries)
@@ -161,8 +180,7 @@ def _keys(urls: Sequence[str]) -> Array:
     return keys
 
 
-def _read_page(record: Record, read: Callable[[str], Markup]) -> Markup:
-    html = html_to_unicode(record.content_type, record.body)[1]
+def _read_page(record: Record, html: str, read: Callable[[str], Markup]) -> Markup:
     kind = records.media_type(record.content_type)
     if kind == "text/plain" and not records.looks_like_html(record.body):
         return Markup("", escaped(html).encode())
