@@ -237,3 +237,22 @@ def test_the_script_runs_from_a_checkout(tmp_path):
     assert shell(f"{ROOT}/bin/hypertools --version", tmp_path) == subprocess.check_output(
         [*COMMAND, "--version"], text=True
     )
+
+
+def test_a_closed_standard_output_is_no_error(tmp_path):
+    shell(f"hypertools ingest {MUSEUMS}/sites -o corpus >&-", tmp_path)
+    assert (tmp_path / "corpus" / "_manifest.json").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_paths_that_are_not_utf8(tmp_path):
+    script = r"""
+        name=$'caf\xe9'; mkdir $name; echo '<p>tea' > $name/a.html; tar cf $name.tar $name
+        hypertools ingest $name -o one 2>&1
+        hypertools ingest $name.tar -o two 2>&1
+        ! hypertools ingest $name -o $name.corpus 2>&1
+    """
+    folder, archive, refusal = shell(script, tmp_path).splitlines()
+    assert "1 page" in folder
+    assert "1 page" in archive
+    assert "not valid UTF-8" in refusal

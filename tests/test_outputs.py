@@ -1,5 +1,6 @@
 """An output is the old one or the new one, whatever happens to the run."""
 
+import fcntl
 import os
 import random
 import resource
@@ -14,7 +15,7 @@ from helpers import COMMAND, LABELS, MUSEUMS, ONE, contents
 from hypertools import api
 from hypertools.cli.main import main
 from hypertools.crawl import ingest
-from hypertools.store import files
+from hypertools.store import files, folders
 from hypertools.store.index import Index
 from hypertools.text import preprocess
 
@@ -142,6 +143,29 @@ def test_a_full_disk_leaves_the_old_output(demo, generated, tmp_path, name):
     )
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert (state(path), os.listdir(tmp_path)) == (old, [name])
+
+
+def test_a_lock_on_a_stage_that_has_vanished_is_not_trusted(tmp_path, monkeypatch):
+    """The last holder removes the stage, and a third run makes it anew, while this one waits."""
+    stage, stat, flock = str(tmp_path / "stage"), os.stat, fcntl.flock
+
+    def stat_just_before_the_third_run(path, **options):
+        monkeypatch.setattr(os, "stat", stat)
+        os.mkdir(stage)
+        raise FileNotFoundError(path)
+
+    def wait_for_the_last_holder(handle, how):
+        monkeypatch.setattr(fcntl, "flock", flock)
+        flock(handle, how)
+        os.rmdir(stage)
+        monkeypatch.setattr(os, "stat", stat_just_before_the_third_run)
+
+    monkeypatch.setattr(fcntl, "flock", wait_for_the_last_holder)
+    with folders._locked(stage, "corpus"):
+        third = os.open(stage, os.O_RDONLY)
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(third, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.close(third)
 
 
 def test_runs_at_once_leave_one_whole_output(demo, generated, tmp_path):

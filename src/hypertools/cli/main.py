@@ -96,6 +96,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def run() -> NoReturn:
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (None if the caller closed it)
     if len(sys.argv) > 2 and not {"-h", "--help"} & {*sys.argv}:
         from hypertools.cli.tuning import tune_process
 

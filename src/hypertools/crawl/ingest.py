@@ -141,8 +141,7 @@ def _state(source: Source) -> object:
     if source.listing is not None:
         paths, sizes, times, refusals = zip(*source.listing) if source.listing else [()] * 4
         return replace(source, listing=None), "//".join(paths + refusals), hash(sizes + times)
-    info = files.file_info(source.path)
-    return source, info.size, info.mtime_ns
+    return source, files.size_and_time(source.path)
 
 
 def _spool(build: Build, number: int, source: Source) -> Source:

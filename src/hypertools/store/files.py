@@ -42,20 +42,44 @@ def locate(path: str) -> tuple[pafs.FileSystem, str]:
     if is_remote(path):
         inner = path.removeprefix("s3://")
         return _bucket(inner.partition("/")[0], os.getpid()), inner
-    return pafs.LocalFileSystem(), os.path.abspath(path)
+    return pafs.LocalFileSystem(), require_utf8(os.path.abspath(path))
 
 
-def file_info(path: str) -> pafs.FileInfo:
+def require_utf8(path: str) -> str:
+    """Arrow opens no other paths."""
+    if path.encode(errors="replace").decode() != path:
+        raise DataError(f"{path!a}: the path is not valid UTF-8; rename it, or choose another")
+    return path
+
+
+def size_and_time(path: str) -> tuple[int, int] | None:
+    """A file's bytes, and when it was last changed. None if there is no such file."""
+    if is_remote(path):
+        info = _remote_info(path)
+        return (info.size, info.mtime_ns) if info.is_file else None
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if stat.S_ISREG((status := os.stat(path)).st_mode):
+            return status.st_size, status.st_mtime_ns
+    return None
+
+
+def _remote_info(path: str) -> pafs.FileInfo:
     system, inner = locate(path)
     return system.get_file_info(inner)
 
 
 def exists(path: str) -> bool:
-    return bool(file_info(path).type != pafs.FileType.NotFound)
+    if is_remote(path):
+        return bool(_remote_info(path).type != pafs.FileType.NotFound)
+    with suppress(FileNotFoundError, NotADirectoryError):  # but being denied is an error
+        return bool(os.stat(path))
+    return False
 
 
 def is_folder(path: str) -> bool:
-    return bool(file_info(path).type == pafs.FileType.Directory)
+    if is_remote(path):
+        return bool(_remote_info(path).type == pafs.FileType.Directory)
+    return os.path.isdir(path)
 
 
 def listing(folder: str, *, recursive: bool = False) -> list[pafs.FileInfo]:
@@ -187,7 +211,7 @@ def write_text(path: PathLike, text: str) -> None:
 
 def _random_access(path: str) -> pa.NativeFile:
     if not is_remote(path):
-        return pa.memory_map(path)
+        return pa.memory_map(require_utf8(path))
     system, inner = locate(path)
     return system.open_input_file(inner)
 

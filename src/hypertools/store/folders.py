@@ -63,9 +63,8 @@ class Folder:
                 f" reads up to {FORMAT_VERSION}; upgrade hypertools"
             )
 
-    def _stamp(self) -> int | None:
-        time: int | None = files.file_info(f"{self.path}/{MANIFEST}").mtime_ns
-        return time
+    def _stamp(self) -> tuple[int, int] | None:
+        return files.size_and_time(f"{self.path}/{MANIFEST}")
 
     def read(self, table: str, part: int = 0, columns: Sequence[str] | None = None) -> pa.Table:
         name = f"{table}/{part_name(part)}"
@@ -122,7 +121,7 @@ def building(output: files.PathLike, kind: str, job: str) -> Iterator[Build]:
     if files.is_remote(target):
         yield from _building_in_place(target, job)
         return
-    _check_replaceable(name, target, kind)
+    _check_replaceable(name, files.require_utf8(target), kind)
     files.make_parent(name)
     parent, base = os.path.split(target)
     stage = f"{parent}/.{base}.partial"
@@ -184,9 +183,10 @@ def _check_replaceable(name: str, target: str, kind: str) -> None:
 @contextmanager
 def _locked(stage: str, name: str) -> Iterator[None]:
     while True:
-        os.makedirs(stage, exist_ok=True)
+        with suppress(FileExistsError):  # `makedirs` would fail if it vanished again at once
+            os.mkdir(stage)
         try:
-            handle = os.open(stage, os.O_RDONLY)
+            handle = os.open(stage, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
         except FileNotFoundError:
             continue
         try:
@@ -196,14 +196,18 @@ def _locked(stage: str, name: str) -> Iterator[None]:
                 log.info("%s: waiting for another run that is writing it", name)
                 fcntl.flock(handle, fcntl.LOCK_EX)
             # The run that held the lock has removed its stage; lock the next one.
-            with suppress(FileNotFoundError):
-                if not os.path.samestat(os.fstat(handle), os.stat(stage)):
-                    continue
-            if os.path.isdir(stage):
+            if _is_still_there(handle, stage):
                 yield
                 return
         finally:
             os.close(handle)
+
+
+def _is_still_there(handle: int, path: str) -> bool:
+    try:
+        return os.path.samestat(os.fstat(handle), os.stat(path))
+    except FileNotFoundError:
+        return False
 
 
 def _swap(new: str, target: str) -> None:

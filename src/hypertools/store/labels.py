@@ -182,7 +182,7 @@ def sites_on_hosts(index: Index, typed: Sequence[str]) -> Ints:
 
 def refuse_to_replace_labels(path: str) -> None:
     """Labels are a person's work, and cannot be made again."""
-    if path == files.STANDARD or not files.file_info(path).is_file:
+    if path == files.STANDARD or not files.size_and_time(path):
         return
     try:
         Labels(path)
