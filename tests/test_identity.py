@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
+from hypertools.store.addresses import match_patterns
+from hypertools.store.arrays import strings
 from hypertools.store.identity import page_keys, page_url, typed_url
 
 SEGMENTS = ["a", "B", "~ann", "café", "x y", "c++", "a.html", "genindex.html", "1;2", "q@r"]
@@ -77,3 +79,9 @@ def test_normalising_twice_changes_nothing():
 )
 def test_different_pages(one, other):
     assert key(f"e.example{one}") != key(f"e.example{other}")
+
+
+@pytest.mark.parametrize("pattern", ["*caf%E9*", "a.example/caf%e9/*", "*?a\\b c*"])
+def test_patterns_with_odd_escapes_or_a_backslash(pattern):
+    urls = strings(["http://a.example/caf%E8/1", "http://a.example/caf%E9/1?a\\b+c"])
+    assert match_patterns(urls, [pattern])[0].tolist() == [1]

@@ -39,14 +39,23 @@ def _other_suffix(url: str) -> str:
 
 
 def _readable(urls: Sequence[str]) -> list[str]:
-    return [form.decode(errors="replace") for form in canonical(urls)]
+    return [_valid(form.decode(errors="surrogatepass")) for form in canonical(urls)]
+
+
+def _valid(text: str) -> str:
+    """Escapes that are not UTF-8 become text that Arrow can hold, and stay apart."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _pattern(typed: str) -> str:
     """A pattern in the form that `canonical` gives URLs, with a final slash left on."""
     text = re.sub(r"^\*://", "", typed)
     url = None if text.startswith("*") else typed_url(text.replace("*", _STAR))
-    return _readable([url])[0].replace(_STAR, "*") if url else unquote(text)
+    return (
+        _readable([url])[0].replace(_STAR, "*")
+        if url
+        else _valid(unquote(text, errors="surrogateescape"))
+    )
 
 
 def host_pattern(typed: str) -> str:
@@ -58,7 +67,8 @@ def host_pattern(typed: str) -> str:
 
 
 def like(texts: pa.Array, pattern: str) -> pa.Array:
-    return pc.match_like(texts, re.sub(r"([\\%_])", r"\\\1", pattern).replace("*", "%"))
+    # Not `match_like`, whose short cuts misread a backslash.
+    return pc.match_substring_regex(texts, f"(?s)^{'.*'.join(map(re.escape, pattern.split('*')))}$")
 
 
 def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
@@ -74,7 +84,7 @@ def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
     spellings = spellings.take(order)
     as_objects = spellings.to_numpy(zero_copy_only=False)
     matches: list[Ints] = []
-    for pattern in (_pattern(text).encode(errors="replace").decode() for text in patterns):
+    for pattern in map(_pattern, patterns):
         prefix = pattern.partition("*")[0]
         start, stop = np.searchsorted(as_objects, [prefix, prefix + "\U0010ffff"])
         found = like(spellings[start:stop], pattern).to_numpy(zero_copy_only=False)
