@@ -39,20 +39,21 @@ def soup(chance):
 
 
 def walk(node, links):
-    """The node's text, with marks at the edges of blocks and around each `a`."""
+    """The node's text, with marks at the edges of blocks and around each link."""
     if isinstance(node, turbohtml.Text):
         return node.data
     if not isinstance(node, turbohtml.Element) or node.tag in markup.HIDDEN:
         return ""
-    if node.tag in markup.TEXTLESS_LINKS:
-        address, name = markup.TEXTLESS_LINKS[node.tag]
-        links.append((node.attr(address), node.attr(name) or ""))
-        return f"{EDGE}{START} {END}{EDGE}"
-    if node.tag == "a":
+    address, name = markup.TEXTLESS_LINKS.get(node.tag, ("href", ""))
+    is_link = not node.attr(address, "#").startswith("#")
+    if name:
+        links += [(node.attr(address), node.attr(name) or "")] * is_link
+        return EDGE + f"{START} {END}" * is_link + EDGE
+    if node.tag == "a" and is_link:
         image = node.select_one("img[alt]:not(template img)")
         links.append((node.attr("href"), image.attr("alt") if image else ""))
     inside = "".join(walk(child, links) for child in node.children)
-    if node.tag == "a":
+    if node.tag == "a" and is_link:
         return START + inside + END
     around = "" if node.tag in markup.INLINE else " " if node.tag in markup.SPACES else EDGE
     return around + inside + around
@@ -67,12 +68,11 @@ def slowly(html):
     marked = walk(turbohtml.parse(html).root, found)
     links = []
     for (href, name), span in zip(found, re.finditer(f"{START}([^{START}{END}]*)", marked)):
-        if href is not None and not href.startswith("#"):
-            stop = max(marked.index(EDGE, span.start()), span.end())
-            context = marked[marked.rindex(EDGE, 0, span.start()) : stop]
-            # A link inside a link ends the outer one, and takes its image.
-            name = name if marked[span.end()] == END else None
-            links.append((href.partition("#")[0], plain(span[1]), name, plain(context)))
+        stop = max(marked.index(EDGE, span.start()), span.end())
+        context = marked[marked.rindex(EDGE, 0, span.start()) : stop]
+        # A link inside a link ends the outer one. An `area` may also lend it its name.
+        name = name if marked[span.end()] == END and EDGE not in span[1] else None
+        links.append((href.partition("#")[0], plain(span[1]), name, plain(context)))
     return plain(marked), links
 
 
@@ -90,7 +90,8 @@ def test_splitting_in_bulk_agrees_with_a_walk_over_the_tree(seed):
             assert row["text"] == text, html
             for link, (href, anchor, name, context) in zip(row["links"], links, strict=True):
                 assert (link["href"], next(contexts)) == (href, context), html
-                assert name is None or link["anchor"] == (anchor or plain(name)), html
+                if anchor or name is not None:
+                    assert link["anchor"] == (anchor or plain(name)), html
                 compared += 1
     assert compared > 50
 

@@ -58,6 +58,18 @@ def test_anchor_and_context(read):
     ]
 
 
+def test_a_named_place_inside_a_link_does_not_end_it(read):
+    _, [link] = read("<a href=x><object><a name=top></a>Staff <a href='#t'>list</a></object></a>")
+    assert (link["anchor"], link["context"]) == ("Staff list", "Staff list")
+
+
+def test_an_unclosed_link_costs_no_other_link_its_target(read):
+    later = "".join(f"<b><a href={n}></b>x</a>" for n in range(50))
+    _, links = read(f"<p><a href={'y' * 200}>" + "<p>line" * 500 + f"</a>{later}")
+    names = {"y" * 200, *map(str, range(50))}
+    assert {link["target"] for link in links} == {f"{ROOT}d/{name}" for name in names}
+
+
 @pytest.mark.parametrize("word", ["word ", "слово ", "語"])
 def test_long_context_is_capped_around_its_link(read, word):
     [link] = read(f"<meta charset=utf-8><p>{word * 900}<a href=a>HERE</a>{word * 900}")[1]

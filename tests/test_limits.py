@@ -50,6 +50,11 @@ def test_a_10_mb_page(tmp_path, parser):
     assert len(corpus.pages[E + "x.html"]["text"].split()) == 2_000_000
 
 
+def test_a_page_of_no_break_spaces(tmp_path):
+    corpus = beside_a_good_page(tmp_path, "<p>" + ("\xa0" * 70 + "x\n") * 100_000)
+    assert corpus.pages[E + "x.html"]["text"] == " ".join("x" * 100_000)
+
+
 @pytest.mark.parametrize("parser", ["turbohtml", "bs4"])
 def test_50_000_links_in_one_paragraph(tmp_path, parser):
     corpus = beside_a_good_page(

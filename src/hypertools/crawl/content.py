@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from hypertools.crawl.attributes import addresses, first_value
 from hypertools.crawl.markup import Markup
 from hypertools.crawl.tags import SPACE, Role, Tags, split
-from hypertools.store.arrays import Array, Ints, numbers, strings
+from hypertools.store.arrays import Array, Bools, Ints, numbers, strings
 from hypertools.store.spans import bytes_of, cut
 
 ANCHOR_BYTES = 400
@@ -28,9 +28,10 @@ def content_table(pages: Sequence[Markup]) -> pa.Table:
     page_ends = tags.places(tags.page_ends)
     page_start, page_stop = _trimmed(text, np.append(0, page_ends[:-1]), page_ends)
 
-    opening, closing = _pairs(tags, Role.LINK)
-    is_link, hrefs = addresses(cut(tags.html, tags.start[opening], tags.close[opening]))
-    opening, closing = opening[is_link], closing[is_link]
+    anchor_tags = np.flatnonzero(tags.role == Role.LINK)
+    starts = anchor_tags[~tags.is_end[anchor_tags]]
+    is_link, hrefs = addresses(cut(tags.html, tags.start[starts], tags.close[starts]))
+    opening, closing = _pairs(tags, _with_their_ends(tags, anchor_tags, is_link))
     link_start, link_end = tags.places(opening), tags.places(closing)
     link_end = _whole_words(text, link_end, np.minimum(link_end, link_start + ANCHOR_BYTES), -1)
     block_start, block_end = _blocks(tags, opening)
@@ -42,7 +43,7 @@ def content_table(pages: Sequence[Markup]) -> pa.Table:
     page = np.searchsorted(tags.page_ends, opening)
     start = np.where(after > before, before - page_start[page], 0)
 
-    heading_tags = _pairs(tags, Role.HEADING)
+    heading_tags = _pairs(tags, np.flatnonzero(tags.role == Role.HEADING))
     headings = cut(text, *_trimmed(text, *map(tags.places, heading_tags)))
     joined = pc.binary_join(_by_page(tags, heading_tags[0], headings), " ")
     links = {
@@ -69,11 +70,22 @@ def contexts(texts: pa.Array, page: Ints, links: pa.StructArray) -> pa.Array:
     return cut(data, offsets[page] + start, offsets[page] + stop)
 
 
-def _pairs(tags: Tags, role: Role) -> tuple[Ints, Ints]:
-    """Each start tag of a role, and the next tag of that role. Nested spans thus never overlap."""
-    of_role = np.flatnonzero(tags.role == role)
-    starts = np.flatnonzero(~tags.is_end[of_role])
-    return of_role[starts], of_role[starts + 1]
+def _with_their_ends(tags: Tags, among: Ints, wanted: Bools) -> Ints:
+    """Of the tags of some elements, those of the `wanted` elements."""
+    is_end = tags.is_end[among]
+    depth = np.cumsum(np.where(is_end, -1, 1)) + is_end
+    # At one depth, each start tag is followed by its own end tag.
+    starts, ends = np.argsort(depth, kind="stable").reshape(-1, 2).T
+    kept = np.zeros(len(among), bool)
+    kept[~is_end] = wanted
+    kept[ends] = kept[starts]
+    return among[kept]
+
+
+def _pairs(tags: Tags, among: Ints) -> tuple[Ints, Ints]:
+    """Each start tag among these, and the next tag. Nested spans thus never overlap."""
+    starts = np.flatnonzero(~tags.is_end[among])
+    return among[starts], among[starts + 1]
 
 
 def _blocks(tags: Tags, inside: Ints) -> tuple[Ints, Ints]:

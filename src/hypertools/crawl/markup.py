@@ -32,8 +32,8 @@ _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.S)
 class Markup(NamedTuple):
     """A page as read. `html` is what it shows, written out again in a form that splits in bulk.
 
-    There, `<` and `>` only bound tags, names are in lower case, values are in double quotes, and
-    the only escapes are those of `ESCAPES`. Every kind of link is an `a` element with an end tag.
+    There, text and values hold no `<` or `>`, and no escapes but `ESCAPES`. Names are in lower
+    case, and values in double quotes. Every kind of link is an `a` element with an end tag.
     """
 
     title: str
@@ -44,8 +44,9 @@ class Markup(NamedTuple):
 
 def finished(title: str, html: bytes, base: str, refresh: str) -> Markup:
     """The page with its refresh as one more link, unless it has too many."""
-    could_hold_too_many = len(html) > limits.LINKS_PER_PAGE * len('<a href="">')
-    if could_hold_too_many and len(_LINK.findall(html)) > limits.LINKS_PER_PAGE:
+    most = limits.LINKS_PER_PAGE
+    # Each test spares most pages the next, which is slower.
+    if len(html) > 8 * most and html.count(b"</a>") > most and len(_LINK.findall(html)) > most:
         raise limits.Refused(limits.TOO_MANY_LINKS)
     if refresh:
         html += f'<p><a href="{escaped(refresh)}"></a>'.encode()

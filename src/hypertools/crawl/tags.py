@@ -107,20 +107,20 @@ def _roles(html: Array, name_starts: Ints) -> Array:
 
 
 def _clean(escaped: Array) -> tuple[Array, Bools]:
-    """The text with each escape replaced in place, and which of its bytes to keep."""
+    """The text with each escape's meaning at both its ends, and which of its bytes to keep."""
     text = np.maximum(escaped, SPACE)  # control codes count as white space
     escapes = np.flatnonzero(text == ord("&"))
     kind = text[escapes + 1]
-    spare = []
+    found = {escape: escapes[kind == ord(escape[1])] for escape in markup.ESCAPES}
     for escape, meaning in markup.ESCAPES.items():
-        at = escapes[kind == ord(escape[1])]
-        places = at[:, None] + np.arange(len(escape))
-        text[places] = SPACE if meaning.isspace() else ord(meaning)
-        spare.append(places[:, 1:].ravel())
+        for offset in (0, len(escape) - 1):
+            text[offset:][found[escape]] = SPACE if meaning.isspace() else ord(meaning)
     filled = text != SPACE
     keep = np.ones(len(text), bool)
     np.logical_or(filled[1:], filled[:-1], out=keep[1:])
-    keep[np.concatenate(spare)] = False
+    for escape, at in found.items():
+        for offset in range(1, len(escape)):
+            keep[offset:][at] = False
     return text, keep
 
 
