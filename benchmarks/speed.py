@@ -17,7 +17,7 @@ import common
 from common import Cost, hypertools, in_turn, peer
 from generate import generate
 from hypertools import api
-from hypertools.choices import CLASS_METHODS
+from hypertools.choices import CLASS_METHODS, HUB_ALGORITHMS, RELATION_METHODS
 from hypertools.cli.main import main as run_here
 from hypertools.store.index import Index
 
@@ -145,65 +145,41 @@ def floors(out):
 def steps(out, source, labels, relations, ingest_options=(), options=()):
     """Every command and method, in an order in which each finds its input."""
     index, scores, given = out / "index", out / "weighted.parquet", ("--labels", labels)
+    model, patterns = out / "weighted.rules", out / "patterns.rules"
     yield "ingest", ("ingest", source, "-o", out / "corpus", *ingest_options)
     yield "preprocess", ("preprocess", out / "corpus", "-o", index)
+    learn = "learn", index, *given
     for method in CLASS_METHODS:
-        yield (
-            f"learn {method}",
-            ("learn", index, *given, "--method", method, *options, "-o", out / f"{method}.rules"),
-        )
-        yield (
-            f"score {method}",
-            ("score", out / f"{method}.rules", index, "-o", out / f"{method}.parquet"),
-        )
-    yield (
-        "learn foil --patterns",
-        (
-            "learn",
-            index,
-            *given,
-            "--method=foil",
-            "--patterns",
-            *options,
-            "-o",
-            out / "patterns.rules",
-        ),
-    )
-    for algorithm in ("auto", "1", "2", "3"):
-        model = ["--model", out / "patterns.rules", "--patterns=all"] * (algorithm == "3")
-        yield (
-            f"hubs {algorithm}",
-            ("hubs", scores, index, "--algorithm", algorithm, *model, "-o", out / "hubs.parquet"),
-        )
-    yield (
-        "learn path-mcp",
-        ("learn", index, *given, "--relations", relations, "-o", out / "pairs.rules"),
-    )
-    yield (
-        "score path-mcp",
-        ("score", out / "pairs.rules", index, "--classes", labels, "-o", out / "pairs.csv"),
-    )
+        rules = out / f"{method}.rules"
+        yield f"learn {method}", (*learn, "--method", method, *options, "-o", rules)
+        yield f"score {method}", ("score", rules, index, "-o", out / f"{method}.parquet")
+    with_patterns = "--method=foil", "--patterns", *options
+    yield "learn foil --patterns", (*learn, *with_patterns, "-o", patterns)
+    for algorithm in HUB_ALGORITHMS:
+        own = [
+            "--algorithm",
+            algorithm,
+            *["--model", patterns, "--patterns=all"] * (algorithm == "3"),
+        ]
+        yield f"hubs {algorithm}", ("hubs", scores, index, *own, "-o", out / "hubs.parquet")
+    pairs, classes = ("--relations", relations), ("--classes", labels)
+    for method in RELATION_METHODS:
+        rules = out / "pairs.rules"
+        yield f"learn {method}, pairs", (*learn, *pairs, "--method", method, "-o", rules)
+        yield f"score {method}, pairs", ("score", rules, index, *classes, "-o", out / "pairs.csv")
     yield "crossval", ("crossval", index, *given, *options, "-o", out / "folds.parquet")
+    yield "crossval, pairs", ("crossval", index, *given, *pairs, *classes, "-o", out / "pairs.csv")
     yield "evaluate", ("evaluate", scores, *given)
-    yield (
-        "explain",
-        ("explain", out / "weighted.rules", index, pq.read_table(scores)["url"][50].as_py()),
-    )
-    yield "suggest", ("suggest", index, *given, "-o", out / "next.csv")
-    yield (
-        "report",
-        (
-            "report",
-            scores,
-            *given,
-            "--model",
-            out / "weighted.rules",
-            "--index",
-            index,
-            "-o",
-            out / "report.html",
-        ),
-    )
+    yield "evaluate --plot", ("evaluate", scores, *given, "--plot", out / "curves.svg")
+    yield "evaluate, pairs", ("evaluate", out / "pairs.csv", *pairs)
+    yield "explain", ("explain", model, index, pq.read_table(scores)["url"][50].as_py())
+    yield "suggest", ("suggest", index, "-o", out / "next.csv")
+    yield "suggest --labels", ("suggest", index, *given, "-o", out / "next.csv")
+    yield "suggest --check", ("suggest", index, *given, "--check")
+    explained = "--model", model, "--index", index
+    yield "report", ("report", scores, *given, *explained, "-o", out / "report.html")
+    task = "--format=foil", *given, "--class", pq.read_table(scores)["class"][0].as_py()
+    yield "export foil", ("export", index, *task, "-o", out / "task.d")
     yield "export prolog", ("export", index, "--format=prolog", "-o", out / "facts.pl")
     yield "export ntriples", ("export", scores, "--format=ntriples", "-o", out / "facts.nt")
     yield "info", ("info", scores)

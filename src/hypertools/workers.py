@@ -62,7 +62,7 @@ class Workers:
         return result
 
 
-ALL_CORES = Workers()
+ALL_CORES, ONE_CORE = Workers(), Workers(1)
 
 
 def _cores() -> int:

@@ -29,7 +29,8 @@ from hypertools.errors import UsageError
 )
 @shared.without
 @shared.sites
-def command(output: str, check: bool, seed: int, **values: Any) -> None:
+@shared.jobs
+def command(output: str, check: bool, seed: int, workers: Any, **values: Any) -> None:
     """Write pages with their titles and an empty label column. Fill that in, and give the file to
     `learn`. With no labels, the pages cover the kinds of page; with some, they are those that a
     model is least sure of.
@@ -45,4 +46,5 @@ def command(output: str, check: bool, seed: int, **values: Any) -> None:
         raise UsageError("--check needs --labels")
     check_table_path(output)
     refuse_to_replace_labels(output)
-    write_table(doubtful_labels(**values) if check else suggest(seed=seed, **values), output)
+    table = doubtful_labels(workers=workers, **values) if check else suggest(seed=seed, **values)
+    write_table(table, output)

@@ -41,14 +41,18 @@ def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN
     # Names are the user's text, not formulas; and the same curves give the same bytes.
     style: Any = {"text.parse_math": False, "svg.hashsalt": "hypertools", "svg.fonttype": "none"}
     with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
-        figure = Figure(
-            (3.4 * columns, 2.9 * rows + 0.3 + 0.22 * -(-len(systems) // columns)),
-            layout="constrained",
+        legend_columns = columns + (columns > 2)
+        above, below = 0.35 + 0.35 * bool(title), 0.7 + 0.22 * -(-len(systems) // legend_columns)
+        width, height = 3.4 * columns, 3 * rows - 0.8 + above + below
+        figure = Figure((width, height))
+        # Margins in inches. To work them out, matplotlib would draw everything twice more.
+        figure.subplots_adjust(
+            0.7 / width, below / height, 1 - 0.15 / width, 1 - above / height, 0.17, 0.8 / 2.2
         )
         lines = {}
         for number, (curve, name) in enumerate(panels):
             axes = figure.add_subplot(rows, columns, number + 1, xlim=(0, 1.01), ylim=(0, 1.03))
-            axes.set_title(f"{name}: {_TITLES[curve]}", fontsize=10)
+            axes.set_title(f"{name}: {_TITLES[curve]}", fontsize=10, y=1)
             axes.set(xlabel="recall", ylabel="precision" if number % columns == 0 else None)
             axes.grid(color="#e4e4e4")
             for system, colour, dash in zip(systems, cycle(_COLOURS), cycle(_DASHES)):
@@ -60,12 +64,12 @@ def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN
         figure.legend(
             lines.values(),
             lines,
-            loc="outside lower center",
-            ncols=columns + (columns > 2),
+            loc="lower center",
+            ncols=legend_columns,
             frameon=False,
         )
         if title:
-            figure.suptitle(title)
+            figure.suptitle(title, y=1 - 0.1 / height)
         picture = io.BytesIO()
         figure.savefig(
             picture, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +13,14 @@ from hypertools.learn.design import design
 from hypertools.learn.learning import Study
 from hypertools.learn.options import LearnOptions
 from hypertools.learn.training import Training, dealt_folds
-from hypertools.rules.model import Model
 from hypertools.score.by_weights import WeightScorer
 from hypertools.store import files
-from hypertools.store.arrays import Array, Floats, Ints, strings
+from hypertools.store.arrays import Array, Bools, Floats, Ints, strings
 from hypertools.store.index import Index
 from hypertools.store.labels import Labelled, Labels, LabelSource
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.web import Web
+from hypertools.workers import ONE_CORE, Workers
 
 # Of a larger index, shards are drawn at random until they have this many pages.
 POOL_PAGES = 20_000
@@ -32,15 +33,15 @@ _EVENING = 0.75
 _CHECKING_FOLDS = 4
 
 
-def _table(web: Web, pages: Ints, label: pa.Array, model: Model | None, score: Array) -> pa.Table:
+def _table(web: Web, pages: Ints, label: pa.Array, names: Sequence[str], score: Array) -> pa.Table:
     columns = {
         "url": web.url.take(pages),
         "label": label,
         "title": web.title.take(pages),
         "site": strings(web.site_names).take(web.site[pages]),
     }
-    if model:
-        columns["guess"] = strings(model.targets).take(score[pages].argmax(1))
+    if names:
+        columns["guess"] = strings(names).take(score[pages].argmax(1))
         columns["chance"] = pa.array(score[pages].max(1, initial=0).round(3))
     return pa.table(columns)
 
@@ -96,7 +97,15 @@ def suggest(
     pages = representatives(
         embed(features), web.site, candidates, np.flatnonzero(known), count, seed
     )
-    return _table(web, pages, pa.repeat("", len(pages)), model, score)
+    return _table(web, pages, pa.repeat("", len(pages)), model.targets if model else (), score)
+
+
+def _scored_without(study: Study, held: Bools) -> Floats:
+    """The scores of some pages, from the labels of the others."""
+    truth = study.labels
+    rest = Labelled(truth.classes, truth.positive & ~held[:, None], truth.known & ~held)
+    scores: Floats = WeightScorer(replace(study, labels=rest).learn()).score(study.web).score[held]
+    return scores
 
 
 def doubtful_labels(
@@ -106,6 +115,7 @@ def doubtful_labels(
     *,
     without: Sequence[str] = (),
     sites: Sites = ALL_SITES,
+    workers: Workers = ONE_CORE,
 ) -> pa.Table:
     """Labelled pages that a model, learned without them, confidently gives another class."""
     study = Study.open(Index(index, sites), labels, None, LearnOptions(without=without))
@@ -118,12 +128,13 @@ def doubtful_labels(
     positive = truth.positive[:, study.targets]
     folds = dealt_folds(web, truth.known, positive.argmax(1), _CHECKING_FOLDS)
     score = np.zeros(positive.shape)
-    for fold in range(_CHECKING_FOLDS):
-        held = folds == fold
-        rest = Labelled(truth.classes, truth.positive & ~held[:, None], truth.known & ~held)
-        model = replace(study, labels=rest).learn()
-        score[held] = WeightScorer(model).score(web).score[held]
+    held_out = [folds == fold for fold in range(_CHECKING_FOLDS)]
+    for held, found in zip(
+        held_out, workers.map(partial(_scored_without, study), held_out, "learning")
+    ):
+        score[held] = found
     doubt = (score * ~positive).max(1) - (score * positive).max(1)
     pages = pages[np.argsort(-doubt[pages], kind="stable")][:count]
     pages = pages[doubt[pages] > 0]
-    return _table(web, pages, strings(model.targets).take(positive[pages].argmax(1)), model, score)
+    names = [truth.classes[target] for target in study.targets]
+    return _table(web, pages, strings(names).take(positive[pages].argmax(1)), names, score)
