@@ -84,7 +84,7 @@ def suggest(
         study = Study.open(opened, labels, None, options)
         if len(study.targets) > 1:
             model = study.learn()
-            score = WeightScorer(model).score(web).score
+            score = WeightScorer(model).chances(web)
     candidates, most = np.flatnonzero(~known), _CANDIDATES_PER_PICK * count
     if model:
         worth = _doubt(score, exclusive=model.exclusive)
@@ -104,7 +104,7 @@ def _scored_without(study: Study, held: Bools) -> Floats:
     """The scores of some pages, from the labels of the others."""
     truth = study.labels
     rest = Labelled(truth.classes, truth.positive & ~held[:, None], truth.known & ~held)
-    scores: Floats = WeightScorer(replace(study, labels=rest).learn()).score(study.web).score[held]
+    scores: Floats = WeightScorer(replace(study, labels=rest).learn()).chances(study.web)[held]
     return scores
 
 

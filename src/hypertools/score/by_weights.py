@@ -134,6 +134,10 @@ class WeightScorer:
         chance = Calibration.of(self.model).probabilities(web, adjusted)
         return significant(chance), decide(chance, exclusive=self.model.exclusive)
 
+    def chances(self, web: Web) -> Floats:
+        """The scores alone, without the search for each page's weightiest rule."""
+        return self._probabilities(web, *self._sums(web, list(self._blocks(web))))[0]
+
     def score(self, web: Web) -> Scored:
         blocks = list(self._blocks(web))
         score, predicted = self._probabilities(web, *self._sums(web, blocks))
