@@ -150,3 +150,13 @@ def test_classes_that_do_not_fit_are_named(demo, index):
         api.score(demo / "pairs.rules", index, classes=labels_of(x="a"))
     with pytest.raises(api.DataError, match="gives no page"):
         api.score(demo / "pairs.rules", index, classes=labels_of(staff="a", exhibition="b"))
+
+
+@pytest.mark.parametrize("written", ["caf\u00e9", "cafe\u0301", "\uff43af\u00e9"])
+def test_a_type_matches_its_class_in_any_unicode_form(tmp_path, written):
+    index = index_of(tmp_path, site({"a": "x", "b": "y"}, [("a", "b")]))
+    classes = pa.table({"url": [T + "a", T + "b"], "label": [written, "y"]})
+    model = parse_model(DIRECT.replace("[x]", f"['{written}']"), "model")
+    assert found(api.score(model, index, classes=classes)) == {"ab": 0.9}
+    api.export_prolog(index, tmp_path / "facts.pl", labels=classes)
+    assert written in (tmp_path / "facts.pl").read_text()

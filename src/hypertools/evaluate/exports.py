@@ -20,7 +20,7 @@ from hypertools.store import files
 from hypertools.store.arrays import Array, Floats, encode, strings
 from hypertools.store.identity import typed_url
 from hypertools.store.index import Index
-from hypertools.store.labels import Labels, LabelSource, choose_names
+from hypertools.store.labels import Labels, LabelSource, choose_names, name_key
 from hypertools.store.membership import Membership
 from hypertools.store.scores import decisions, read_scores
 from hypertools.store.sheets import Source
@@ -80,8 +80,7 @@ def export_prolog(
             web = opened.load(shard)
             chances = membership.of(web.url, web.key) if membership else {}
             classes = {
-                name: chances[name.casefold()]
-                for name in (membership.classes if membership else ())
+                name: chances[name_key(name)] for name in (membership.classes if membership else ())
             }
             yield from _prolog_facts(web, classes, first_link)
             first_link += len(web.links.source)

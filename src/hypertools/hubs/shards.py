@@ -24,7 +24,7 @@ from hypertools.store.arrays import (
     strings,
 )
 from hypertools.store.index import Index
-from hypertools.store.labels import encode_names
+from hypertools.store.labels import encode_names, name_key
 from hypertools.store.scores import decisions, rule_column, significant
 from hypertools.store.web import Web
 
@@ -65,7 +65,7 @@ class HubOptions:
                 raise DataError(
                     f"{self.model}: line {pattern.line}: a pattern is made of link_to alone"
                 )
-            found.setdefault(pattern.target.casefold(), []).append(pattern)
+            found.setdefault(name_key(pattern.target), []).append(pattern)
         if not found:
             raise DataError(f"{self.model}: holds no pattern; learn with --patterns, or write one")
         return {name: own if self.patterns == "all" else own[:1] for name, own in found.items()}
@@ -143,7 +143,7 @@ def _run(job: ShardJob, web: Web, layer: _Layer) -> tuple[Floats, Floats]:
         guess = (guess - low) / np.maximum(high - low, 1e-300)
     results = []
     for column, name in enumerate(layer.classes):
-        patterns = job.patterns.get(name.casefold(), [PLAIN_PATTERN])
+        patterns = job.patterns.get(name_key(name), [PLAIN_PATTERN])
         found = [web.remember((p.head, p.body), partial(find_hubs, web, p)) for p in patterns]
         results.append(
             iterate(web, found, guess[:, column], _THESIS_SCALE if scale is None else scale)

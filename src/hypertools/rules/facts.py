@@ -13,6 +13,7 @@ from hypertools.rules.counts import Sparse, content_counts
 from hypertools.rules.model import WEIGHTS
 from hypertools.rules.traits import link_traits, page_traits
 from hypertools.store.arrays import Bools, Floats, find_strings, numbers, strings
+from hypertools.store.labels import name_key
 from hypertools.store.web import Web
 
 # Below this probability, a page is not tried as a member of a class.
@@ -36,7 +37,7 @@ class Odds:
 
 
 class Facts:
-    """`membership` gives, by case-folded class name, each page's probability of having it."""
+    """`membership` gives, by the `name_key` of a class, each page's probability of having it."""
 
     def __init__(
         self,
@@ -98,7 +99,7 @@ class Facts:
 
     def probability(self, classes: tuple[str, ...]) -> Floats:
         """That each page has one of the classes."""
-        found = [self.membership[c.casefold()] for c in classes if c.casefold() in self.membership]
+        found = [self.membership[name_key(c)] for c in classes if name_key(c) in self.membership]
         total: Floats = np.minimum(np.sum([np.zeros(len(self.web)), *found], axis=0), 1)
         return total
 

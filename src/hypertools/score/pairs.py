@@ -11,6 +11,7 @@ from hypertools.rules.matcher import Tuples, match
 from hypertools.rules.model import Model
 from hypertools.score.by_clauses import views_of
 from hypertools.store.arrays import Floats, run_starts, strings
+from hypertools.store.labels import name_key
 from hypertools.store.scores import DECIMALS, rule_column
 from hypertools.store.web import Web
 
@@ -37,10 +38,10 @@ class PairScorer:
             if (
                 kind == "single"
                 and is_set
-                and (value := membership.get(name.casefold())) is not None
+                and (value := membership.get(name_key(name))) is not None
             ):
                 best = np.maximum.reduceat(value, web.site_offsets[:-1])[web.site]
-                adjusted[name.casefold()] = (value / np.maximum(best, 1e-300)) ** 4
+                adjusted[name_key(name)] = (value / np.maximum(best, 1e-300)) ** 4
         return Facts(web, self.model.weights, adjusted)
 
     def confidence(self, facts: Facts, clause: Clause, tuples: Tuples) -> Floats:
