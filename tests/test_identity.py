@@ -50,11 +50,12 @@ def spelled(page, chance):
 
 def test_spellings_share_a_key_exactly_when_they_are_one_page():
     chance, page_of = random.Random(0), {}
-    for _ in range(2000):
+    for _ in range(5000):
         page = random_page(chance)
         one, other = spelled(page, chance), spelled(page, chance)
-        assert key(one) == key(other), (one, other)
-        assert page_of.setdefault(key(one), page) == page
+        first, second = page_keys([typed_url(one), typed_url(other)])
+        assert first == second, (one, other)
+        assert page_of.setdefault(first, page) == page
 
 
 def test_normalising_twice_changes_nothing():
