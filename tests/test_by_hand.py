@@ -15,9 +15,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from helpers import HEADER, LABELS, index_of, labels_of, predicted, site
 from hypertools import api
 from hypertools.learn import choosing
+from hypertools.learn.choosing import mutual_information
 from hypertools.learn.covering import foil_gain, m_estimate
 from hypertools.learn.hybrid import best_threshold
-from hypertools.learn.naive_bayes import mutual_information
 from hypertools.learn.predicates import Collection
 from hypertools.rules.clauses import Bayes, Has, LinkTo, Page
 from hypertools.rules.counts import tally

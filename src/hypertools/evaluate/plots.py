@@ -27,7 +27,7 @@ def plot_format(path: files.PathLike) -> str:
     return ending[1:]
 
 
-def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN_A_ROW) -> bytes:
+def _draw(curves: pa.Table, kind: str, title: str = "") -> bytes:
     """A panel for each kind of curve and class, with a line for each system."""
     import matplotlib
     from matplotlib.figure import Figure
@@ -36,7 +36,7 @@ def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN
     panels.sort(key=lambda panel: list(_TITLES).index(panel[0]))
     panels, systems = panels[:_MOST_PANELS], curves["system"].unique().to_pylist()
     per_kind = max(1, sum(panel[0] == panels[0][0] for panel in panels))
-    columns = min(per_kind, columns + 1) if per_kind <= columns + 1 else columns
+    columns = per_kind if per_kind <= _PANELS_IN_A_ROW + 1 else _PANELS_IN_A_ROW
     rows = max(1, -(-len(panels) // columns))
     # Names are the user's text, not formulas; and the same curves give the same bytes.
     style: Any = {"text.parse_math": False, "svg.hashsalt": "hypertools", "svg.fonttype": "none"}
@@ -79,6 +79,6 @@ def draw(curves: pa.Table, kind: str, title: str = "", columns: int = _PANELS_IN
 
 def plot(curves: pa.Table, path: files.PathLike, title: str = "") -> None:
     """Draw the table that `curves` gives, as PNG or SVG."""
-    picture = draw(curves, plot_format(path), title)
+    picture = _draw(curves, plot_format(path), title)
     with files.writing(path) as stream:
         stream.write(picture)

@@ -1,15 +1,51 @@
-"""Choosing and weighing the words that tell two sets of pages apart, with each fold left out."""
+"""The arithmetic of Naive Bayes: choosing and weighing the words that tell pages apart."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from hypertools.learn.naive_bayes import best_words, log_odds, mutual_information
 from hypertools.rules.counts import Sparse, row_sums
-from hypertools.store.arrays import Bools, Floats, Ints, offsets_of
+from hypertools.rules.model import rounded
+from hypertools.store.arrays import Array, Bools, Floats, Ints, offsets_of
 
+WEIGHT_DIGITS = 5
 _PAGES = 0xFFFFFFFF
 # With fewer words than this, weighing all of them is quicker than ruling most out.
 _FEW_WORDS = 3_000
+
+
+def log_odds(occurrences: Array, smoothed_totals: Array) -> Floats:
+    """Each word's evidence, by Laplace's estimate, from its positive and negative counts."""
+    logs = np.log((occurrences.astype(np.float64) + 1) / smoothed_totals[:, None])
+    return rounded(logs[0] - logs[1], WEIGHT_DIGITS)
+
+
+def mutual_information(having: Array, pages: Array) -> Floats:
+    """Between having each word and being positive, times the number of pages.
+
+    `having` counts the positive and the negative pages with each word, and `pages` all of them.
+    """
+    having, (positive, negative) = having.astype(np.intp, copy=False), pages.astype(np.intp)
+    counts = np.arange(positive + negative + 1)
+    x_log_x = counts * np.log(np.maximum(counts, 1))
+
+    def split(total: int, with_word: Ints) -> Floats:
+        table = x_log_x[: total + 1] + x_log_x[total::-1] - x_log_x[total]
+        terms: Floats = table.take(with_word)
+        return terms
+
+    information = split(positive, having[0]) + split(negative, having[1])
+    information -= split(positive + negative, having[0] + having[1])
+    np.round(information, 8, out=information)
+    return information
+
+
+def best_words(merit: Array, candidates: Array, count: int | None) -> Ints:
+    """The `count` candidates of most merit, in their own order. Ties go to the first."""
+    words = np.flatnonzero(candidates)
+    if count is not None and count < len(words):
+        words = words[merit[words] >= np.partition(merit[words], -count)[-count]]
+        words = np.sort(words[np.argsort(-merit[words], kind="stable")[:count]])
+    return words
 
 
 class WordChooser:
@@ -25,7 +61,7 @@ class WordChooser:
         self._lengths, self._among_all = row_sums(counts), among_all
 
     def choose(
-        self, positive: Bools, negative: Bools, size: int, fold: Ints | None
+        self, positive: Bools, negative: Bools, size: int | None, fold: Ints | None = None
     ) -> list[tuple[Ints, Floats]]:
         """Words and their log-odds: from all the pages, and then without each fold in turn."""
         folds = 1 if fold is None else int(fold.max()) + 1
@@ -43,7 +79,7 @@ class WordChooser:
         lengths = judges(np.bincount(bins, self._lengths[members], 2 * folds).astype(int))
         spread = tallies.reshape(2, folds, -1).sum(1) & _PAGES
         words = np.flatnonzero(spread[0] + spread[1] > 0)
-        if fold is not None and len(words) > _FEW_WORDS:
+        if size and fold is not None and len(words) > _FEW_WORDS:
             spread = spread.take(words, axis=1)
             likely = words[best_words(mutual_information(spread, pages[0]), words >= 0, 5 * size)]
             least = _least_spread(judges(tallies[:, likely]) & _PAGES, pages, size)

@@ -52,17 +52,13 @@ def _rewritten(
     simple: bool,
 ) -> Clause:
     frame, variables = _without_words(clause.body, simple=simple)
+    fold = None if simple else held_out_folds(task.facts.web, task.is_positive)
     judged, names = [], []
     for variable in variables:
         positive = covered(task.facts, clause.body, variable, {"A": task.is_positive})
         negative = covered(task.facts, frame, variable, {"A": task.is_negative})
         for collection in collections:
-            predicate = collection.invent(
-                positive,
-                negative,
-                _WORDS_PER_PAGE,
-                None if simple else held_out_folds(task.facts.web, task.is_positive),
-            )
+            predicate = collection.invent(positive, negative, _WORDS_PER_PAGE, fold)
             if len(predicate.terms):
                 judged.append(variable)
                 names.append(inventions.add(predicate))

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from hypertools.learn.choosing import best_words
 from hypertools.learn.counter import column_sums
-from hypertools.learn.naive_bayes import Bags, best_words
+from hypertools.learn.naive_bayes import Bags
 from hypertools.learn.training import Training
 from hypertools.rules.counts import Sparse, per_entry, presence
 from hypertools.rules.model import Model, Setting, join_weights, rounded, weight_rows

@@ -1,4 +1,4 @@
-"""Naive Bayes (thesis, section 2.2.3): its arithmetic, and the method that uses it alone."""
+"""Naive Bayes (thesis, section 2.2.3) as a method of its own."""
 
 from dataclasses import dataclass
 
@@ -6,49 +6,12 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import hstack
 
-from hypertools.learn.counter import column_sums
+from hypertools.learn.choosing import WEIGHT_DIGITS, WordChooser
 from hypertools.learn.training import Training
-from hypertools.rules.counts import Sparse, content_counts, presence
+from hypertools.rules.counts import Sparse, content_counts
 from hypertools.rules.model import Model, join_weights, rounded, weight_rows
 from hypertools.rules.places import REPRESENTATIONS, place
-from hypertools.store.arrays import Array, Floats, Ints, strings
-
-WEIGHT_DIGITS = 5
-
-
-def log_odds(occurrences: Array, smoothed_totals: Array) -> Floats:
-    """Each word's evidence, by Laplace's estimate, from its positive and negative counts."""
-    logs = np.log((occurrences.astype(np.float64) + 1) / smoothed_totals[:, None])
-    return rounded(logs[0] - logs[1], WEIGHT_DIGITS)
-
-
-def mutual_information(having: Array, pages: Array) -> Floats:
-    """Between having each word and being positive, times the number of pages.
-
-    `having` counts the positive and the negative pages with each word, and `pages` all of them.
-    """
-    having, (positive, negative) = having.astype(np.intp, copy=False), pages.astype(np.intp)
-    counts = np.arange(positive + negative + 1)
-    x_log_x = counts * np.log(np.maximum(counts, 1))
-
-    def split(total: int, with_word: Ints) -> Floats:
-        table = x_log_x[: total + 1] + x_log_x[total::-1] - x_log_x[total]
-        terms: Floats = table.take(with_word)
-        return terms
-
-    information = split(positive, having[0]) + split(negative, having[1])
-    information -= split(positive + negative, having[0] + having[1])
-    np.round(information, 8, out=information)
-    return information
-
-
-def best_words(merit: Array, candidates: Array, count: int | None) -> Ints:
-    """The `count` candidates of most merit, in their own order. Ties go to the first."""
-    words = np.flatnonzero(candidates)
-    if count is not None and count < len(words):
-        words = words[merit[words] >= np.partition(merit[words], -count)[-count]]
-        words = np.sort(words[np.argsort(-merit[words], kind="stable")[:count]])
-    return words
+from hypertools.store.arrays import Array, strings
 
 
 @dataclass(frozen=True)
@@ -75,19 +38,13 @@ class Bags:
 
 def learn(training: Training) -> Model:
     bags, labels = Bags.of(training), training.labels
-    present = presence(bags.counts)
+    chooser = WordChooser(bags.counts, among_all=False)
     tables, numbers = [], {}
     for target, name in zip(training.targets, training.names):
         positive = labels.positive[labels.known, target]
-        sides = np.stack([positive, ~positive]).astype(np.float32)
-        having, occurrences = column_sums(sides, present), column_sums(sides, bags.counts)
-        pages = sides.sum(1)
-        merit = mutual_information(having, pages)
-        words = best_words(merit, having.sum(0) > 0, training.options.features)
-        occurrences = occurrences[:, words]
-        weights = log_odds(occurrences, occurrences.sum(1, dtype=np.float64) + len(words))
+        [(words, weights)] = chooser.choose(positive, ~positive, training.options.features)
         order = np.argsort(-weights, kind="stable")
         tables.append(bags.rows(name, words[order], weights[order]))
-        prior = np.log(np.maximum(pages.astype(np.float64), 0.5))
+        prior = np.log(np.maximum([positive.sum(), (~positive).sum()], 0.5))
         numbers["bias", name] = float(rounded(prior[0] - prior[1], WEIGHT_DIGITS))
     return Model({}, training.names, numbers=numbers, weights=join_weights(tables))

@@ -111,15 +111,19 @@ class WeightScorer:
                     view, name, matrix, weights.value[terms, number], weights.row[terms, number]
                 )
 
+    def _used_blocks(self, web: Web) -> list[_Block]:
+        """Without the rules for unlinked pages, if the web has none."""
+        has_unlinked = unlinked(web).any()
+        return [block for block in self._blocks(web) if has_unlinked or block.place != UNLINKED]
+
     def _sums(self, web: Web, blocks: list[_Block]) -> tuple[Floats, Floats]:
         """Each page's sum with its bias, and the same as calibration takes it."""
         read = {name: np.zeros((len(web), len(self.bias))) for name in ("page", UNLINKED)}
-        alone = self._alone(web)[:, None]
-        for block in (block for block in blocks if block.place != UNLINKED or alone.any()):
+        for block in blocks:
             read[block.place] = read.get(block.place, 0) + (block.matrix @ block.value).astype(
                 np.float64
             )
-        own = read.pop(UNLINKED) + self.unlinked_bias
+        own, alone = read.pop(UNLINKED) + self.unlinked_bias, self._alone(web)[:, None]
         sums = np.sum([place(web, name).gather(read[name]) for name in sorted(read)], 0)
         return (
             np.where(alone, own, sums + self.bias),
@@ -136,10 +140,10 @@ class WeightScorer:
 
     def chances(self, web: Web) -> Floats:
         """The scores alone, without the search for each page's weightiest rule."""
-        return self._probabilities(web, *self._sums(web, list(self._blocks(web))))[0]
+        return self._probabilities(web, *self._sums(web, self._used_blocks(web)))[0]
 
     def score(self, web: Web) -> Scored:
-        blocks = list(self._blocks(web))
+        blocks = self._used_blocks(web)
         score, predicted = self._probabilities(web, *self._sums(web, blocks))
         best = score.argmax(1)
         rule = np.zeros(score.shape, np.int32)
@@ -148,7 +152,7 @@ class WeightScorer:
         return Scored(score, predicted, rule)
 
     def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
-        every_block, alone = list(self._blocks(web)), self._alone(web)
+        every_block, alone = self._used_blocks(web), self._alone(web)
         sums, adjusted = self._sums(web, every_block)
         score, predicted = self._probabilities(web, sums, adjusted)
         for page in pages:
@@ -246,8 +250,6 @@ def _weightiest(web: Web, blocks: list[_Block], target: Ints, alone: Bools) -> I
         row[pages[better]] = block.row[matrix.indices[entry[better]], target[pages[better]]]
 
     for block in sorted(blocks, key=lambda block: (block.place != "page", block.matrix.nnz)):
-        if block.place == UNLINKED and not alone.any():
-            continue
         matrix, where = block.matrix, place(web, block.place)
         # No term adds more than the length of what it is a part of, so most pages are ruled out.
         squares = with_data(matrix, np.square(matrix.data)) @ np.square(np.maximum(block.value, 0))
