@@ -27,7 +27,8 @@ from hypertools.store.labels import Labelled
 from peers import svm
 
 SEEDS = range(5)
-WORKERS = api.Workers()
+# Forked workers see the constants that `parts` patches, and the functions of this script.
+WORKERS = api.Workers(fork=True)
 
 
 class Bench:
@@ -50,7 +51,8 @@ class Bench:
         return [figure for one in found for figure in (one.map, one.f1)]
 
     def crossval(self, **options):
-        return api.crossval(self.corpus.index, self.corpus.labels, replace(self.options, **options))
+        options = replace(self.options, **options)
+        return api.crossval(self.corpus.index, self.corpus.labels, options, workers=WORKERS)
 
     def ours(self, labels, sites):
         """A scorer learned from these labels, on these sites alone."""

@@ -106,7 +106,7 @@ def knn(folder, labels, _output):
     is_test = np.array(study.web.site_names) == "wisconsin"
     one = partial(knn_setting, study.take_sites(~is_test), study.take_sites(is_test))
     settings = list(product(WEIGHTINGS, (50, 100, 250, 500, 1000, 2000, 4000, 6000, 8000)))
-    rows = [row for own in api.Workers().map(one, settings) for row in own]
+    rows = [row for own in api.Workers(fork=True).map(one, settings) for row in own]
     best = [
         ["Best micro F1", *max(rows, key=lambda row: row[3])],
         ["Best macro F1", *max(rows, key=lambda row: row[4])],

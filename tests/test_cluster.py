@@ -5,28 +5,21 @@ import os
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import ExitStack, contextmanager
 
 import pyarrow.fs as pafs
 import pytest
 
-from helpers import COMMAND, contents
+from helpers import COMMAND, contents, wait_for
 
 OUTPUTS = ("corpus", "index", "scores.csv", "hubs.csv")
+LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def listening(port):
@@ -80,9 +73,8 @@ def s3():
 @pytest.fixture
 def cluster(s3, tmp_path):
     address = f"tcp://127.0.0.1:{(port := free_port())}"
-    quiet = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     with ExitStack() as stack:
-        stack.enter_context(running("dask", "scheduler", "--port", port, *quiet))
+        stack.enter_context(running("dask", "scheduler", "--port", port, *LOOPBACK))
         wait_for(lambda: listening(port))
         worker = (
             "dask",
@@ -93,7 +85,7 @@ def cluster(s3, tmp_path):
             "--no-nanny",
             "--local-directory",
             tmp_path,
-            *quiet,
+            *LOOPBACK,
         )
         yield address, [stack.enter_context(running(*worker, environment=s3[0])) for _ in range(2)]
 
@@ -136,6 +128,19 @@ def test_a_cluster_that_loses_a_worker(generated, cluster, tmp_path):
             workers[0].kill()
             assert run.poll() is None
     assert_same(tmp_path / "out", generated)
+
+
+def test_a_cluster_that_loses_its_scheduler(demo, tmp_path):
+    address = f"tcp://127.0.0.1:{(port := free_port())}"
+    command = [*COMMAND, "preprocess", demo / "corpus", "-o", tmp_path / "index"]
+    with running("dask", "scheduler", "--port", port, *LOOPBACK) as scheduler:
+        wait_for(lambda: listening(port))
+        with subprocess.Popen([*command, "--scheduler", address], stderr=subprocess.PIPE) as run:
+            assert b"waiting for a Dask worker" in run.stderr.readline()
+            scheduler.kill()
+            [line] = run.stderr.readlines()
+    assert (run.returncode, b"scheduler was lost" in line) == (1, True)
+    assert not os.listdir(tmp_path)
 
 
 @pytest.mark.parametrize("where", ["local", "cluster"])

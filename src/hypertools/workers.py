@@ -11,13 +11,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from hypertools.errors import DataError, UsageError
-
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-_CONNECT_SECONDS = 15
-_process_function: Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
@@ -26,11 +21,14 @@ class Workers:
 
     `jobs` is the number of local processes (default: one per core). `scheduler` is the address
     of a dask.distributed scheduler. `progress` shows a bar if standard error is a terminal.
+    With `fork`, processes are copies of this one, which start at once and share its memory. That
+    is safe only in a program that runs no other threads.
     """
 
     jobs: int | None = None
     scheduler: str | None = None
     progress: bool = False
+    fork: bool = False
     _kept: "_Processes | None" = field(default=None, repr=False, compare=False, kw_only=True)
 
     def map(
@@ -42,7 +40,7 @@ class Workers:
         elif self._kept:
             results = self._kept.map(partial(function, task) for task in tasks)
         else:
-            results = _on_this_machine(function, tasks, self.jobs or _cores())
+            results = _on_this_machine(function, tasks, self)
         if not (label and self.progress and sys.stderr.isatty()):
             return results
         from tqdm import tqdm
@@ -53,7 +51,7 @@ class Workers:
     @contextmanager
     def kept(self) -> Iterator["Workers"]:
         """The same workers, with one set of processes for all maps. Functions must be small."""
-        with closing(_Processes(operator.call, self.jobs or _cores())) as processes:
+        with closing(_Processes(operator.call, self)) as processes:
             yield replace(self, _kept=processes)
 
     def call(self, function: Callable[[Task], Result], task: Task) -> Result:
@@ -71,23 +69,26 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _in_order(submit: Callable[[Task], Any], tasks: Iterable[Task], window: int) -> Iterator[Any]:
-    pending: deque[Any] = deque()
+def _in_order(
+    submit: Callable[[Task], Callable[[], Any]], tasks: Iterable[Task], window: int
+) -> Iterator[Any]:
+    pending: deque[Callable[[], Any]] = deque()
     for task in tasks:
         pending.append(submit(task))
         if len(pending) >= window:
-            yield pending.popleft().result()
+            yield pending.popleft()()
     while pending:
-        yield pending.popleft().result()
+        yield pending.popleft()()
 
 
 class _Processes:
-    """Local processes, started when first needed. Each inherits `function` without a copy."""
+    """Local processes that apply one function, started when first needed."""
 
-    def __init__(self, function: Callable[[Any], Any], most: int) -> None:
-        self._function, self._most = function, most
+    def __init__(self, function: Callable[[Any], Any], workers: Workers) -> None:
+        self._function, self._most = function, workers.jobs or _cores()
+        # Elsewhere, the system's own libraries do not survive a fork.
+        self._fork = workers.fork and sys.platform == "linux"
         self._pool: Any = None
-        self._started = 0
 
     def map(self, tasks: Iterable[Any]) -> Iterator[Any]:
         tasks = iter(tasks)
@@ -95,70 +96,34 @@ class _Processes:
         if len(first) < 2:
             yield from map(self._function, chain(first, tasks))
             return
-        import multiprocessing
-        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+        from hypertools.processes import Pool
 
-        if self._started < len(first):
+        if not self._pool or self._pool.size < len(first):
             self.close()
-            # A forked process has the libraries loaded.
-            context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-            self._pool = ProcessPoolExecutor(len(first), context, _start_process, (self._function,))
-            self._started = len(first)
-        submit = partial(self._pool.submit, _run)
-        try:
-            yield from _in_order(submit, chain(first, tasks), 3 * self._most)
-        except BrokenProcessPool:
-            raise DataError(
-                "a worker process was killed; if memory ran out, lower --jobs"
-            ) from None
+            self._pool = Pool(self._function, len(first))
+            if self._fork:
+                self._pool.fork()
+            else:
+                self._pool.start(first[0])
+        yield from _in_order(self._pool.submit, chain(first, tasks), 3 * self._most)
 
     def close(self) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            self._pool.close()
 
 
 def _on_this_machine(
-    function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int
+    function: Callable[[Task], Result], tasks: Iterable[Task], workers: Workers
 ) -> Iterator[Result]:
-    with closing(_Processes(function, jobs)) as processes:
+    with closing(_Processes(function, workers)) as processes:
         yield from processes.map(tasks)
-
-
-def _start_process(function: Callable[[Any], Any]) -> None:
-    import multiprocessing
-    import signal
-    import threading
-
-    global _process_function
-    _process_function = function
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def end_with_parent() -> None:
-        # An orphan would keep the output's lock, and write beside the next run.
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _run(task: Any) -> Any:
-    return _process_function(task)
 
 
 def _on_cluster(
     function: Callable[[Task], Result], tasks: Iterable[Task], address: str
 ) -> Iterator[Result]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UsageError(
-            '--scheduler needs the dask extra: run pip install ".[dask]" in the hypertools checkout'
-        ) from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise DataError(f"{address}: no Dask scheduler answers there; check --scheduler") from None
-    with client:
-        window = 4 * max(8, sum(client.nthreads().values()))
-        yield from _in_order(lambda task: client.submit(function, task, pure=False), tasks, window)
+    from hypertools import cluster
+
+    with cluster.connected(address) as client:
+        window = 4 * max(8, cluster.threads_of(client))
+        yield from _in_order(partial(cluster.submit, client, function), tasks, window)

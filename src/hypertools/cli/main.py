@@ -71,10 +71,14 @@ def hypertools(quiet: bool) -> None:
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
 
 
-def main(arguments: list[str] | None = None) -> int:
-    """Run one command, and return 0, or 1 for bad data, or 2 for a wrong call."""
+def main(arguments: list[str] | None = None, *, owns_process: bool = False) -> int:
+    """Run one command, and return 0, or 1 for bad data, or 2 for a wrong call.
+
+    A command that `owns_process` knows that no other threads run, and so forks its workers.
+    """
     try:
-        return int(hypertools.main(arguments, "hypertools", standalone_mode=False) or 0)
+        status = hypertools.main(arguments, "hypertools", standalone_mode=False, obj=owns_process)
+        return int(status or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         return 2
@@ -104,7 +108,7 @@ def run() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status: list[int] = []
     atexit.register(_leave, status)  # first registered, so last called
-    status.append(main())
+    status.append(main(owns_process=True))
     sys.exit(status[0])
 
 

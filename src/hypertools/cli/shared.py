@@ -54,7 +54,8 @@ def _sites(**values: Any) -> object:
 def _workers(**values: Any) -> object:
     from hypertools.workers import Workers
 
-    return Workers(**values, progress=True)
+    owns_process = bool(click.get_current_context().obj)
+    return Workers(**values, progress=True, fork=owns_process)
 
 
 def _learning(**values: Any) -> object:

@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -140,7 +140,7 @@ def top_hubs(
     workers: Workers = ALL_CORES,
 ) -> pa.Table:
     """The best hub pages of each site and class, with their titles."""
-    local = Workers(workers.jobs, None, workers.progress)
+    local = replace(workers, scheduler=None)
     with _shards(scores, index, options, sites, local, files.STANDARD) as (job, tasks):
         with_pages = [task for task in tasks if len(task[0])]
         return pa.concat_tables(
