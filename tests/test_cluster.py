@@ -138,8 +138,8 @@ def test_a_cluster_that_loses_its_scheduler(demo, tmp_path):
         with subprocess.Popen([*command, "--scheduler", address], stderr=subprocess.PIPE) as run:
             assert b"waiting for a Dask worker" in run.stderr.readline()
             scheduler.kill()
-            [line] = run.stderr.readlines()
-    assert (run.returncode, b"scheduler was lost" in line) == (1, True)
+            said = run.stderr.read().decode()
+    assert (run.returncode, said.count("\n"), "scheduler was lost" in said) == (1, 1, True), said
     assert not os.listdir(tmp_path)
 
 
@@ -177,6 +177,11 @@ def test_s3(generated, s3, request, tmp_path, where):
         text=True,
     )
     assert (again.returncode, "is finished" in again.stderr) == (1, True)
+    scores, index = (f"s3://bucket/{where}/{name}" for name in ("scores.csv", "index"))
+    for output in (scores, f"{index}/pages/part-00000.parquet"):
+        command = [*COMMAND, "hubs", scores, index, "-o", output, *options]
+        over = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert (over.returncode, "is an input" in over.stderr) == (2, True)
 
 
 def test_without_dask_the_option_says_how_to_get_it(demo, cli, monkeypatch, tmp_path):

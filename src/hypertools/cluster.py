@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from hypertools.errors import DataError, UsageError
@@ -44,17 +44,16 @@ def connected(address: str) -> Iterator[Any]:
 
 @contextmanager
 def _without_tracebacks() -> Iterator[None]:
-    """A client that has lost its scheduler logs one, of its attempt to connect again."""
+    """A client that has lost its scheduler logs several, of its attempts to reach it."""
 
     def is_plain(record: logging.LogRecord) -> bool:
-        return not record.exc_info
+        return not record.exc_info and record.levelno < logging.ERROR
 
-    logger = logging.getLogger("distributed.client")
-    logger.addFilter(is_plain)
-    try:
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, ("distributed.client", "distributed.batched")):
+            logger.addFilter(is_plain)
+            stack.callback(logger.removeFilter, is_plain)
         yield
-    finally:
-        logger.removeFilter(is_plain)
 
 
 def threads_of(client: Any) -> int:
