@@ -55,7 +55,7 @@ def command(
     from hypertools.store.writing import write_table
 
     options = HubOptions(**values)
-    # For both results the scores are read once: they may come from a pipe, or be replaced.
+    # For both results the scores are read once: they may come from a pipe.
     source = read_scores(scores, SCORES) if top and output != "-" else scores
     if output != "-" or not top:
         hubs_to_file(source, index, output, options, sites=sites, workers=workers)

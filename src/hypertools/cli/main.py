@@ -14,6 +14,7 @@ import click
 from hypertools import __version__
 from hypertools.errors import HypertoolsError, UsageError
 from hypertools.plain import harmless
+from hypertools.store.guard import guarding
 
 # In the order of the pipeline.
 COMMANDS = (
@@ -35,7 +36,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            super().invoke(ctx)
+            with guarding():
+                super().invoke(ctx)
             sys.stdout.flush()
         except BrokenPipeError:  # the reader has all that it wanted
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -97,6 +99,19 @@ def main(arguments: list[str] | None = None, *, owns_process: bool = False) -> i
         return 1
     except click.Abort:
         return _INTERRUPTED
+    except Exception as error:
+        if not _is_overflow(error):
+            raise
+        _say("over 2 GB of text in one column; work on fewer sites at a time with --site")
+        return 1
+
+
+def _is_overflow(error: Exception) -> bool:
+    import pyarrow as pa
+
+    return isinstance(error, pa.ArrowCapacityError) or (
+        isinstance(error, pa.ArrowInvalid) and "offset overflow" in str(error)
+    )
 
 
 def run() -> NoReturn:

@@ -29,6 +29,7 @@ from hypertools.store import files
 from hypertools.store.arrays import Array, Ints, numbers, strings
 from hypertools.store.folders import Build
 from hypertools.store.identity import fingerprint, page_keys, page_url
+from hypertools.store.seals import write_part
 
 ROWS_PER_BATCH = 64
 LEFT_OUT = "site left out by --site or --exclude-site"
@@ -68,7 +69,7 @@ def reader_for(options: IngestOptions) -> Callable[[str], Markup]:
 
 def write_skipped(build: Build, name: str, origins: pa.Array, reasons: pa.Array) -> None:
     table = pa.table({"origin": origins, "reason": reasons})
-    files.write_parquet(f"{build.tables}/skipped/part-{name}.parquet", table, ["reason"])
+    write_part(f"{build.tables}/skipped/part-{name}.parquet", table, ["reason"])
 
 
 def write_chunk(

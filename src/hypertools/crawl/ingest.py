@@ -65,6 +65,7 @@ class _Task:
     batch: tuple[int, list[Record]] | None = None
 
 
+@files.guarding()
 def ingest(
     sources: Sequence[files.PathLike],
     output: files.PathLike,
@@ -147,7 +148,7 @@ def _state(source: Source) -> object:
 def _spool(build: Build, number: int, source: Source) -> Source:
     """Save a pipe as a file, so that every format can be read from it."""
     path = f"{build.scratch}/piped-{number}"
-    with files.reading(source.path, "a crawl") as pipe, files.writing(path) as copy:
+    with files.reading(source.path, "a crawl") as pipe, files.writing_own(path) as copy:
         shutil.copyfileobj(pipe, copy)
     return replace(source, path=path)
 

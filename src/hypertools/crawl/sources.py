@@ -137,6 +137,7 @@ def find_sources(given: Sequence[files.PathLike], output: str) -> list[Source]:
     for name in (os.fspath(path) for path in given):
         if name != files.STANDARD and not files.exists(name):
             raise DataError(f"{name}: no such file or folder")
+        files.note_input(name, whole=not files.is_folder(name))
         is_pipe = name == files.STANDARD or (os.path.exists(name) and _is_pipe(name))
         names.setdefault(name if is_pipe else files.absolute(name), name.rstrip("/") or name)
     short = _short_names(

@@ -10,8 +10,9 @@ import pyarrow as pa
 from hypertools.errors import DataError
 from hypertools.store import files
 from hypertools.store.arrays import encode, numbers
-from hypertools.store.folders import MANIFEST, Folder, kind_of
+from hypertools.store.folders import Folder
 from hypertools.store.labels import LABELS
+from hypertools.store.manifest import MANIFEST, kind_of
 from hypertools.store.relations import RELATIONS
 from hypertools.store.scores import PAIR_SCORES, SCORES, score_batches
 from hypertools.store.sheets import read_sheet
@@ -60,13 +61,13 @@ def _folder(folder: Folder, kind: str) -> dict[str, Any]:
     if kind == "corpus":
         reasons = Counter(folder.manifest["skipped"])
         examples: dict[str, str] = {}
-        for entry in files.listing(f"{folder.path}/skipped"):
+        for part in folder.parts_of("skipped"):
             if len(examples) < len(reasons):
-                table = files.read_parquet(f"{folder.path}/skipped/{entry.base_name}")
+                table = folder.read_part(part)
                 first = table.take(np.unique(encode(table["reason"])[0], return_index=True)[1])
                 examples = {row["reason"]: row["origin"] for row in first.to_pylist()} | examples
         described["skipped"] = {
-            r: {"records": n, "such_as": examples[r]} for r, n in reasons.most_common()
+            r: {"records": n, "such_as": examples.get(r, "")} for r, n in reasons.most_common()
         }
     return described
 

@@ -1,33 +1,29 @@
 """Single files, local or on S3. A written file appears whole or not at all."""
 
 import io
+import json
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import BinaryIO, TypeAlias, cast
+from typing import Any, BinaryIO, cast
 
 import pyarrow as pa
 import pyarrow.fs as pafs
 import pyarrow.parquet as pq
 
 from hypertools.errors import DataError
+from hypertools.store.guard import guarding as guarding
+from hypertools.store.guard import note_input as note_input
+from hypertools.store.guard import note_output
+from hypertools.store.paths import STANDARD as STANDARD
+from hypertools.store.paths import PathLike as PathLike
+from hypertools.store.paths import absolute as absolute
+from hypertools.store.paths import is_remote as is_remote
 
-PathLike: TypeAlias = str | os.PathLike[str]
-STANDARD = "-"
 _SMALL_BYTES = 1 << 16
-
-
-def is_remote(path: str) -> bool:
-    return path.startswith("s3://")
-
-
-def absolute(path: PathLike) -> str:
-    """A spelling that means the same in every worker, whatever its current folder."""
-    path = os.fspath(path)
-    return path.rstrip("/") if is_remote(path) else os.path.realpath(path)
 
 
 @cache
@@ -88,6 +84,12 @@ def listing(folder: str, *, recursive: bool = False) -> list[pafs.FileInfo]:
     return sorted(system.get_file_info(selector), key=lambda entry: entry.path)
 
 
+def sizes_under(folder: str) -> dict[str, int]:
+    """The bytes of each file, at any depth, by its path inside the folder."""
+    prefix = len(locate(folder)[1]) + 1
+    return {e.path[prefix:]: e.size for e in listing(folder, recursive=True) if e.is_file}
+
+
 def remove_folder(folder: str) -> None:
     system, inner = locate(folder)
     if is_folder(folder):
@@ -120,24 +122,42 @@ def reading(path: PathLike, expected: str) -> Iterator[BinaryIO]:
     """Open a file that the user named. `expected` says what it should be, for the error."""
     path = os.fspath(path)
     if path == STANDARD:
+        note_input(path)
         yield sys.stdin.buffer
         return
     if is_folder(path):
         raise DataError(f"{path}: is a folder, but {expected} is needed here")
     if not exists(path):
         raise DataError(f"{path}: no such file; {expected} is needed here")
+    note_input(path)
     with open_input(path) as stream:
         yield stream
+
+
+def read_json(path: str) -> Any:
+    with open_input(path) as stream:
+        return json.load(stream)
 
 
 def check_writable(path: PathLike) -> None:
     """Fail before the work, not after it."""
     path = os.fspath(path)
-    if path == STANDARD or is_remote(path) or _is_stream(path):
+    if path == STANDARD or _is_stream(path):
+        return
+    if is_remote(path):
+        note_output(path, exists=exists(path))
         return
     if os.path.isdir(path):
         raise DataError(f"{path}: is a folder; name a file to write")
+    note_output(path)
+    refuse_read_only(path, path)
     make_parent(path)
+
+
+def refuse_read_only(path: str, name: str) -> None:
+    """A rename would replace it all the same, and root may write anything."""
+    if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise DataError(f"{name}: is read-only; make it writable or choose another output")
 
 
 def make_parent(path: str) -> None:
@@ -158,17 +178,19 @@ def _is_stream(path: str) -> bool:
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """Write beside `path`, and put the file in its place only if the block ends well."""
-    path = os.fspath(path)
+    check_writable(path := os.fspath(path))
     if path == STANDARD:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-    elif is_remote(path):
-        yield from _uploading(path)
-    elif _is_stream(path):
-        with open(path, "wb") as stream:
-            yield stream
     else:
-        yield from _replacing(path)
+        with open(path, "wb") if _is_stream(path) else writing_own(path) as stream:
+            yield stream
+
+
+@contextmanager
+def writing_own(path: str) -> Iterator[BinaryIO]:
+    """`writing` in a folder that this run has made, where nothing is the user's."""
+    yield from _uploading(path) if is_remote(path) else _replacing(path)
 
 
 def _uploading(path: str) -> Iterator[BinaryIO]:
@@ -185,7 +207,7 @@ def _uploading(path: str) -> Iterator[BinaryIO]:
 
 
 def _replacing(path: str) -> Iterator[BinaryIO]:
-    check_writable(path)
+    make_parent(path)
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     partial = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.partial")
@@ -209,6 +231,11 @@ def write_text(path: PathLike, text: str) -> None:
         stream.write(text.encode())
 
 
+def write_json(path: str, value: object) -> None:
+    with writing_own(path) as stream:
+        stream.write(f"{json.dumps(value, indent=1)}\n".encode())
+
+
 def _random_access(path: str) -> pa.NativeFile:
     if not is_remote(path):
         return pa.memory_map(require_utf8(path))
@@ -216,23 +243,13 @@ def _random_access(path: str) -> pa.NativeFile:
     return system.open_input_file(inner)
 
 
-def read_parquet(path: str, columns: Sequence[str] | None = None) -> pa.Table:
-    return pq.ParquetFile(_random_access(path)).read(columns, use_threads=False)
-
-
-def write_parquet(path: str, table: pa.Table, repetitive: Sequence[str] = ()) -> None:
-    """Write a part of a table. `repetitive` names the columns that gain from a dictionary."""
-    # Lists of word numbers hardly shrink, and are most of an index.
-    codecs = {field.name: "lz4" for field in table.schema if not pa.types.is_nested(field.type)}
-    with writing(path) as stream:
-        pq.write_table(
-            table, stream, compression=codecs, use_dictionary=repetitive, write_statistics=False
-        )
+def open_parquet(path: str) -> pq.ParquetFile:
+    return pq.ParquetFile(_random_access(path))
 
 
 def write_scratch(path: str, table: pa.Table, rows_per_batch: int | None = None) -> None:
     """Write a table that only this run reads, in Arrow's own format, which needs no decoding."""
-    with writing(path) as stream, pa.ipc.new_file(stream, table.schema) as writer:
+    with writing_own(path) as stream, pa.ipc.new_file(stream, table.schema) as writer:
         writer.write_table(table.combine_chunks(), rows_per_batch)
 
 

@@ -1,7 +1,6 @@
-"""Folders of tables: their manifest, and how one is built, resumed and put in place."""
+"""Folders of tables: how one is opened, and how one is built, resumed and put in place."""
 
 import fcntl
-import json
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -10,39 +9,30 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from hypertools import __version__
 from hypertools.errors import DataError
-from hypertools.store import files
+from hypertools.store import files, seals, unsealed
+from hypertools.store.guard import note_input, note_output
+from hypertools.store.manifest import (
+    MANIFEST,
+    WRITTEN,
+    kind_of,
+    part_name,
+    read_manifest,
+    write_manifest,
+)
+from hypertools.store.replacing import carry_over_droppings, check_replaceable
 
-MANIFEST = "_manifest.json"
-FORMAT_VERSION = 1
 _MAKERS = {"corpus": "hypertools ingest", "index": "hypertools preprocess"}
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
-def part_name(number: int) -> str:
-    return f"part-{number:05d}.parquet"
-
-
-def _read_json(path: str) -> Any:
-    with files.open_input(path) as stream:
-        return json.load(stream)
-
-
-def kind_of(folder: str) -> str | None:
-    """`corpus` or `index` if hypertools wrote and finished this folder."""
-    try:
-        kind = _read_json(f"{folder}/{MANIFEST}")["hypertools"]
-    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
-        return None
-    return str(kind)
-
-
 class Folder:
-    """A finished corpus or index, open for reading."""
+    """A finished corpus or index, open for reading. It gives only parts that belong together."""
 
     def __init__(self, path: files.PathLike, kind: str) -> None:
         self.name = os.fspath(path)
@@ -56,27 +46,70 @@ class Folder:
             raise DataError(f"{self.name}: not a finished {kind} (no valid {MANIFEST}); {cure}")
         if found != kind:
             raise DataError(f"{self.name}: is a hypertools {found}, not the {kind}; {cure}")
-        self.manifest: dict[str, Any] = _read_json(f"{self.path}/{MANIFEST}")
-        if self.manifest["version"] > FORMAT_VERSION:
+        self.manifest = read_manifest(self.path, self.name)
+        for entry in (MANIFEST, *self.manifest["entries"]):
+            note_input(os.path.join(self.name, entry))
+        for table in self.manifest["entries"]:
+            self._check_sizes(table)
+
+    def parts_of(self, table: str) -> dict[str, int]:
+        """The bytes of each part that is there, by its path in the folder."""
+        if not files.is_folder(folder := f"{self.path}/{table}"):
+            return {}
+        sizes = {f"{table}/{entry.base_name}": entry.size for entry in files.listing(folder)}
+        listed = self.manifest.get("files", sizes)
+        return {name: n for name, n in sizes.items() if name in listed and WRITTEN.fullmatch(name)}
+
+    def read(self, table: str, part: int = 0, columns: Sequence[str] | None = None) -> pa.Table:
+        return self.read_part(f"{table}/{part_name(part)}", columns, part)
+
+    def read_part(self, name: str, columns: Sequence[str] | None = None, part: int = 0) -> pa.Table:
+        try:
+            opened = files.open_parquet(f"{self.path}/{name}")
+            fits = self._belongs(name, part, opened)
+            rows = opened.read(columns, use_threads=False) if fits else None
+        except (OSError, pa.ArrowInvalid):
+            self._check_stamp()
             raise DataError(
-                f"{self.name}: has format version {self.manifest['version']}, and this program"
-                f" reads up to {FORMAT_VERSION}; upgrade hypertools"
-            )
+                f"{self.name}: {name} is missing or damaged; copy or make the folder again"
+            ) from None
+        if rows is None:
+            raise self._mixed(name)
+        self._check_stamp()
+        return rows.replace_schema_metadata()
+
+    def _belongs(self, name: str, part: int, opened: pq.ParquetFile) -> bool:
+        if "files" in self.manifest:
+            seal = self.manifest["files"].get(name, {})
+            return bool(seals.stated_digest(opened) == seal.get("digest"))
+        table, _, base = name.partition("/")
+
+        def beside(other: str) -> pq.ParquetFile:
+            return opened if other == table else files.open_parquet(f"{self.path}/{other}/{base}")
+
+        return unsealed.fits(self.manifest, table, part, beside)
+
+    def _check_sizes(self, table: str) -> None:
+        """This finds most mixed folders before any work is done."""
+        for name, size in self.parts_of(table).items():
+            if os.path.islink(f"{self.path}/{name}"):
+                note_input(os.path.join(self.name, name))
+            if "files" in self.manifest and size != self.manifest["files"][name]["bytes"]:
+                raise self._mixed(name)
+
+    def _mixed(self, name: str) -> DataError:
+        self._check_stamp()
+        return DataError(
+            f"{self.name}: {name} does not fit the rest, so something was edited, cut short or"
+            " copied from another run; copy the whole folder again, or remove it and make it again"
+        )
 
     def _stamp(self) -> tuple[int, int] | None:
         return files.size_and_time(f"{self.path}/{MANIFEST}")
 
-    def read(self, table: str, part: int = 0, columns: Sequence[str] | None = None) -> pa.Table:
-        name = f"{table}/{part_name(part)}"
-        try:
-            rows = files.read_parquet(f"{self.path}/{name}", columns)
-        except (OSError, pa.ArrowInvalid):
-            rows = None
+    def _check_stamp(self) -> None:
         if self._stamp() != self.stamp:
             raise DataError(f"{self.name}: was replaced while it was being read; run this again")
-        if rows is None:
-            raise DataError(f"{self.name}: {name} is missing or damaged; make the folder again")
-        return rows
 
 
 @dataclass(frozen=True)
@@ -90,21 +123,20 @@ class Build:
         """Do `work`, unless an interrupted run of the same job did. Results are kept as JSON."""
         marker = f"{self.scratch}/{name}.done"
         if files.exists(marker):
-            stored: Result = _read_json(marker)
+            stored: Result = files.read_json(marker)
             return stored
         result = work()
-        files.write_text(marker, json.dumps(result))
+        files.write_json(marker, result)
         return result
 
     def write(self, table: str, part: int, rows: pa.Table, repetitive: Sequence[str] = ()) -> None:
-        files.write_parquet(f"{self.tables}/{table}/{part_name(part)}", rows, repetitive)
+        seals.write_part(f"{self.tables}/{table}/{part_name(part)}", rows, repetitive)
 
     def finish(self, kind: str, facts: dict[str, Any]) -> None:
         for entry in files.listing(self.tables, recursive=True):
             if entry.base_name.endswith(".partial"):  # left by a worker that was killed
                 files.locate(self.tables)[0].delete_file(entry.path)
-        manifest = {"hypertools": kind, "version": FORMAT_VERSION, **facts}
-        files.write_text(f"{self.tables}/{MANIFEST}", json.dumps(manifest, indent=1) + "\n")
+        write_manifest(self.tables, kind, facts)
 
 
 @contextmanager
@@ -119,24 +151,34 @@ def building(output: files.PathLike, kind: str, job: str) -> Iterator[Build]:
     if name == files.STANDARD:
         raise DataError(f"a {kind} is a folder and cannot go to standard output; name one with -o")
     if files.is_remote(target):
+        note_output(target, exists=False)
         yield from _building_in_place(target, job)
         return
-    _check_replaceable(name, files.require_utf8(target), kind)
-    files.make_parent(name)
-    parent, base = os.path.split(target)
+    parent, base = os.path.split(files.require_utf8(target))
     stage = f"{parent}/.{base}.partial"
+    note_output(name)
+    note_output(stage, exists=False)
+    files.make_parent(name)
     with _locked(stage, name):
         build = Build(f"{stage}/tables", f"{stage}/scratch")
         try:
+            check_replaceable(name, target, kind)
+        except Exception:
+            with suppress(OSError):  # unless it holds the work of an interrupted run
+                os.rmdir(stage)
+            raise
+        try:
             _start(build, job)
             yield build
-            _check_replaceable(name, target, kind)
-            # From here on, the stage may hold the old output, which must not be resumed.
-            os.unlink(f"{build.scratch}/job")
-            _swap(build.tables, target)
         except Exception:
             files.remove_folder(stage)
             raise
+        # If the folder was changed meanwhile, the work is kept for the next run.
+        check_replaceable(name, target, kind)
+        # From here on, the stage may hold the old output, which must not be resumed.
+        os.unlink(f"{build.scratch}/job")
+        carry_over_droppings(target, build.tables)
+        _swap(build.tables, target)
         os.utime(f"{target}/{MANIFEST}")
         os.utime(target)
         files.remove_folder(stage)
@@ -146,10 +188,12 @@ def _building_in_place(target: str, job: str) -> Iterator[Build]:
     build = Build(target, f"{target}/_scratch")
     if files.exists(f"{target}/{MANIFEST}"):
         raise DataError(f"{target}: is finished, and S3 cannot swap folders; choose another output")
-    if files.listing(target) and not files.exists(f"{build.scratch}/job"):
-        raise DataError(
-            f"{target}: holds files that hypertools did not write; choose another output"
-        )
+    was_started = files.exists(f"{build.scratch}/job")
+    for name in files.sizes_under(target):
+        if not (was_started and (name.startswith("_scratch/") or WRITTEN.fullmatch(name))):
+            raise DataError(
+                f"{target}: holds {name}, which hypertools did not write; choose another output"
+            )
     _start(build, job)
     yield build
     files.remove_folder(build.scratch)
@@ -157,27 +201,12 @@ def _building_in_place(target: str, job: str) -> Iterator[Build]:
 
 def _start(build: Build, job: str) -> None:
     path = f"{build.scratch}/job"
-    if files.exists(path) and _read_json(path) == job:
+    if files.exists(path) and files.read_json(path) == job:
         log.info("resuming an interrupted run")
         return
     files.remove_folder(build.scratch)
     files.remove_folder(build.tables)
-    files.write_text(path, json.dumps(job))
-
-
-def _check_replaceable(name: str, target: str, kind: str) -> None:
-    if not os.path.exists(target) or (os.path.isdir(target) and not os.listdir(target)):
-        return
-    if kind_of(target) != kind:
-        raise DataError(f"{name}: exists and is not a hypertools {kind}; choose another output")
-    written = _read_json(f"{target}/{MANIFEST}")["entries"]
-    # Hidden files are what file managers leave behind.
-    foreign = sorted(e for e in os.listdir(target) if e not in (*written, MANIFEST) and e[0] != ".")
-    if foreign:
-        raise DataError(
-            f"{name}: holds {foreign[0]}, which hypertools did not write;"
-            " move it away or choose another output"
-        )
+    files.write_json(path, job)
 
 
 @contextmanager
