@@ -1,15 +1,19 @@
 """Large and hostile input, under a cap on CPU time and a check of peak memory."""
 
+import json
 import os
 import resource
 import subprocess
 import sys
 import tarfile
 
+import pyarrow as pa
 import pytest
 from isal import isal_zlib
 
-from helpers import COMMAND, HEADER, ROOT, Corpus, gzipped, response, write_files
+from helpers import COMMAND, HEADER, ROOT, Corpus, gzipped, ingested, response, write_files
+from hypertools.crawl import catalogue
+from hypertools.store.arrays import encode
 
 E = "http://e.example/"
 TEN_GB = 10 << 30
@@ -142,3 +146,48 @@ def test_huge_rules_files(tmp_path, index, make, message):
     status, messages = capped("score", tmp_path / "m.rules", index)
     assert (status, len(messages)) == ((1, 1) if message else (0, 0))
     assert not message or (message in messages[0] and "line " in messages[0])
+
+
+def test_over_2_gb_of_strings_are_encoded():
+    chunk = pa.array(["a" * (1 << 20), "b" * (1 << 20)] * 8)
+    codes, values = encode(pa.chunked_array([chunk] * 130))
+    assert (codes.tolist(), values) == ([0, 1] * 8 * 130, chunk[:2])
+
+
+def test_the_catalogue_holds_over_2_gb_of_origins(tmp_path, monkeypatch):
+    """Many aliases with long origins stand in for ten million pages. They share their memory."""
+    read = catalogue.files.read_scratch
+    write_files(tmp_path, {"c.jsonl": json.dumps({"url": E, "html": "<p>x"})})
+    origin = pa.array(["x" * (16 << 20)])
+
+    def with_aliases(path):
+        table = read(path)
+        if not path.endswith(".entries"):
+            return table
+        alias = table.set_column(0, "origin", origin)
+        kind = pa.array([catalogue.Kind.ALIAS], pa.int32())
+        alias = alias.set_column(alias.column_names.index("kind"), "kind", kind)
+        return pa.concat_tables([table, *[alias] * 130])
+
+    monkeypatch.setattr(catalogue.files, "read_scratch", with_aliases)
+    assert [*ingested(tmp_path, tmp_path / "c.jsonl").pages] == [E]
+
+
+def test_long_tables_of_the_catalogue_are_written_in_pieces(tmp_path, monkeypatch):
+    names = [f"{c}/uni/http:^^e.example^{n}.html" for c in ("course", "staff") for n in range(20)]
+    crawl = write_files(tmp_path / "crawl", dict.fromkeys(names, "<p>x"))
+    whole = ingested(tmp_path / "whole", crawl)
+    monkeypatch.setattr(catalogue, "_BYTES_AT_ONCE", 200)
+    for _ in range(2):
+        pieces = ingested(tmp_path / "pieces", crawl)
+    assert len(os.listdir(pieces.folder / "skipped")) > 2
+    assert sorted(map(str, pieces.skipped)) == sorted(map(str, whole.skipped))
+    assert len({(corpus.folder / "labels.csv").read_text() for corpus in (whole, pieces)}) == 1
+
+
+def test_a_column_that_still_overflows_is_one_line(cli, monkeypatch, index):
+    def overflow(_path):
+        pa.concat_arrays([pa.array(["x" * (16 << 20)])] * 130)
+
+    monkeypatch.setattr("hypertools.evaluate.describing.info", overflow)
+    assert "over 2 GB" in cli("info", index, status=1).err

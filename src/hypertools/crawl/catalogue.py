@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.crawl import limits
-from hypertools.crawl.chunks import LEFT_OUT, Chunk, write_skipped
+from hypertools.crawl.chunks import ENTRIES, LEFT_OUT, Chunk, write_skipped
 from hypertools.crawl.mirrors import place_files
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind
@@ -27,7 +27,9 @@ from hypertools.store.arrays import (
     numbers,
     offsets_of,
     run_starts,
+    slices,
     strings,
+    whole,
 )
 from hypertools.store.folders import Build
 from hypertools.store.identity import host_of, page_keys, page_url
@@ -36,6 +38,11 @@ from hypertools.store.writing import write_tables
 # Parts are sized so that a small corpus has several, and a large one stays within memory.
 _WANTED_PARTS = 8
 _PART_BYTES = (2 << 20, 32 << 20)
+_BYTES_AT_ONCE = 256 << 20
+_WIDE_ENTRIES = pa.schema(
+    field.with_type(pa.large_string()) if field.name in ("url", "path", "site", "detail") else field
+    for field in ENTRIES
+)
 
 
 class Catalogue(TypedDict):
@@ -64,7 +71,8 @@ class _Entries:
 
     def __init__(self, build: Build, chunks: Sequence[Chunk]) -> None:
         tables = [files.read_scratch(f"{build.scratch}/{c['name']}.entries") for c in chunks]
-        self.table = pa.concat_tables(tables)
+        # A plain array of strings holds 2 GB, which the URLs of a large crawl exceed.
+        self.table = pa.concat_tables(tables).cast(_WIDE_ENTRIES)
         self.chunk = np.repeat(np.arange(len(chunks)), [len(table) for table in tables])
         self.source = np.array([chunk["source"] for chunk in chunks])[self.chunk]
         self.kind, self.key, self.refers_to, self.row, self.size = (
@@ -106,7 +114,7 @@ def write_catalogue(
     entries.reason[entries.kind == Kind.HTTRACK_LOG] = "HTTrack's log"
     skipped = np.flatnonzero(entries.reason != "")
     reasons = entries.reason[skipped].tolist()
-    write_skipped(build, "last", entries.table["origin"].take(skipped), strings(reasons))
+    _write_skipped(build, entries.table["origin"].filter(entries.reason != ""), reasons)
     by_source: list[Counter[str]] = [Counter() for _ in origins]
     for source, reason in zip(entries.source[skipped].tolist(), reasons):
         by_source[source][reason] += 1
@@ -124,6 +132,13 @@ def write_catalogue(
         unknown_sites=options.sites.unknown(known),
         some_sites=sorted(known)[:20],
     )
+
+
+def _write_skipped(build: Build, origins: pa.ChunkedArray, reasons: list[str]) -> None:
+    parts = slices(numbers(pc.binary_length(origins)), _BYTES_AT_ONCE) or [slice(0, 0)]
+    for number, rows in enumerate(parts):
+        name = f"last-{number:05d}" if number else "last"
+        write_skipped(build, name, whole(origins[rows]), strings(reasons[rows]))
 
 
 def _fill_copies(entries: _Entries) -> None:
@@ -153,9 +168,9 @@ def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOp
         rows = start + np.flatnonzero(is_file[start:stop])
         if not len(rows):
             continue
-        logs = table.take(start + np.flatnonzero(entries.kind[start:stop] == Kind.HTTRACK_LOG))
+        logs = table[start:stop].filter(entries.kind[start:stop] == Kind.HTTRACK_LOG)
         places = place_files(
-            table["path"].take(rows).to_pylist(),
+            table["path"][start:stop].filter(is_file[start:stop]).to_pylist(),
             dict(zip(logs["path"].to_pylist(), logs["detail"].to_pylist())),
             origin.short_name,
             options.base_url,
@@ -177,7 +192,7 @@ def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOp
         entries.key[is_file] = page_keys(urls)
         entries.refers_to[[*moves]] = page_keys([*moves.values()])
         entries.url, entries.location, entries.site = (
-            pc.replace_with_mask(column.combine_chunks(), pa.array(is_file), strings(values))
+            pc.replace_with_mask(whole(column), pa.array(is_file), pa.array(values, column.type))
             for column, values in (
                 (entries.url, urls),
                 (entries.url, locations),
@@ -217,7 +232,7 @@ def _write_directory(build: Build, entries: _Entries, pages: Ints, site: Ints) -
     sorted_keys, first = np.unique(keys[leads], return_index=True)
     directory = pa.table({"key": sorted_keys, "page": page[leads][first]})
     files.write_scratch(f"{build.scratch}/directory", directory)
-    urls = entries.url.take(pages).cast(pa.large_string())
+    urls = entries.url.take(pages)
     files.write_scratch(f"{build.scratch}/urls", pa.table({"url": urls, "site": site[pages]}))
 
 
@@ -261,7 +276,7 @@ def _write_plans(
     hosts: list[set[str]] = [set() for _ in starts]
     site_of_page = np.cumsum(run_starts(site[pages])) - 1
     for part, (start, stop) in enumerate(zip(cuts, stops)):
-        files.write_scratch(f"{build.scratch}/{part}.plan", plan[start:stop])
+        files.write_scratch(f"{build.scratch}/{part}.plan", _narrow(plan[start:stop]))
         urls, sites = plan["url"][start:stop], site_of_page[start:stop]
         # Sorted URLs come in runs of one host.
         authority, _ = encode(pc.list_element(pc.split_pattern(urls, "/", max_splits=3), 2))
@@ -274,13 +289,26 @@ def _write_plans(
         "shard": shards,
         "hosts": [sorted(names) for names in hosts],
     }
-    build.write("sites", 0, pa.table(columns))
+    build.write("sites", 0, _narrow(pa.table(columns)))
     return [stop - start for start, stop in zip(cuts, stops)]
+
+
+def _narrow(table: pa.Table) -> pa.Table:
+    """Some rows, with plain strings again."""
+    # A slice keeps the offsets of the whole, which may be too large; a copy starts at 0.
+    columns = (
+        pa.concat_arrays(column.chunks).cast(pa.string())
+        if column.type == "large_string"
+        else column
+        for column in table.columns
+    )
+    return pa.table([*columns], table.column_names)
 
 
 def _write_labels(build: Build, entries: _Entries, captures: Ints, pages: Ints) -> int:
     """A page that was saved twice has the labels of both captures."""
-    label, names = encode(entries.table["label"].take(captures))
+    label, names = encode(entries.table["label"])
+    label = label[captures]
     labelled = numbers(pc.binary_length(names))[label] > 0
     if not labelled.any():
         return 0
@@ -288,5 +316,6 @@ def _write_labels(build: Build, entries: _Entries, captures: Ints, pages: Ints) 
     label, names = encode_sorted(names.take(label[labelled]))
     page, label = np.divmod(np.unique(page * len(names) + label), len(names))
     table = pa.table({"url": entries.url.take(pages[page]), "label": names.take(label)})
-    write_tables([table], f"{build.tables}/labels.csv")
+    parts = slices(numbers(pc.binary_length(table["url"])), _BYTES_AT_ONCE)
+    write_tables((_narrow(table[rows]) for rows in parts), f"{build.tables}/labels.csv")
     return len(table)

@@ -72,12 +72,14 @@ def numbers(column: pa.Array | pa.ChunkedArray) -> Array:
 
 
 def strings(values: Sequence[str | None]) -> pa.Array:
-    return pa.array(values, pa.string())
+    return whole(pa.array(values, pa.string()))
 
 
 def encode(column: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
     """A code for each value, and the distinct values in order of first appearance."""
-    encoded = whole(column).dictionary_encode()
+    # Chunks share one dictionary, so their text need not fit into one array.
+    is_chunked = isinstance(column, pa.ChunkedArray) and len(column)
+    encoded = whole((column if is_chunked else whole(column)).dictionary_encode())
     return numbers(encoded.indices), encoded.dictionary
 
 
