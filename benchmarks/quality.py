@@ -20,6 +20,7 @@ import common
 from hypertools import api
 from hypertools.learn import design, weighted
 from hypertools.learn.learning import Study
+from hypertools.learn.term_selection import TermSelection
 from hypertools.rules import calibration
 from hypertools.score.scoring import scorer_for
 from hypertools.store.index import Index
@@ -120,7 +121,6 @@ def parts_rows(bench):
             {v: places for v, places in recipe.items() if places and v not in names},
         )
 
-    any_site = design._carrying_over
     removals = {
         "nothing": less(),
         **{
@@ -133,7 +133,7 @@ def parts_rows(bench):
         "sizes and standing": less("size", "size_rank", "standing"),
         "opening words and pairs": less("opening", "opening_pairs", "title_pairs", "first_heading"),
         "the two-site rule for terms": patch.object(
-            design, "_carrying_over", lambda web, found, _: any_site(web, found, 1)
+            design, "TermSelection", lambda *a, **_: TermSelection(*a, across_sites=False)
         ),
         "centring on the site": patch.object(calibration, "_CENTRING", 0),
         "the site's own class mix": patch.object(weighted, "_MOST_MIX_TRUST", 0),

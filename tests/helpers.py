@@ -170,3 +170,23 @@ def random_web(folder, seed, size=9):
 
 def predicted(table):
     return {(row["url"], row["class"]) for row in table.to_pylist() if row["predicted"]}
+
+
+def topical(folder, cells, noise=30):
+    """An index whose classes have their own words, and the labels of each site.
+
+    A cell is a site, a class, its words, and a number of pages.
+    """
+    chance, pages, labels = random.Random(1), {}, {}
+    for host, name, own, count in cells:
+        for _ in range(count):
+            words = [f"w{letters(int(5000 ** chance.random()))}x" for _ in range(noise)]
+            words += chance.sample(own.split(), min(4, len(own.split())))
+            url = f"http://{host}.example/{chance.randrange(10**8, 10**9)}"
+            pages[url] = "<p>" + " ".join(chance.sample(words, len(words)))
+            labels.setdefault(host, []).append({"url": url, "label": name})
+    return index_of(folder, pages), {h: pa.Table.from_pylist(rows) for h, rows in labels.items()}
+
+
+def letters(number):
+    return "".join("bcdfghjklm"[int(digit)] for digit in str(number))

@@ -56,7 +56,11 @@ FAILURES = [
     (1, "evaluate scores.csv --labels strangers.csv", "no label matches a page"),
     (1, "evaluate blank --labels labels.csv", "it is empty"),
     (2, "evaluate scores.csv", "give --labels"),
-    (1, "crossval index --labels labels.csv --site meadow.example -o out", "label another site"),
+    (
+        1,
+        "crossval index --labels labels.csv --leave-out 1 --site meadow.example -o out",
+        "label another site",
+    ),
     (1, "explain foil.rules index meadow.example/nope", "has no page meadow.example/nope"),
     (2, "export index --format foil -o out", "needs --labels and --class"),
     (1, "report blank -o out", "it is empty"),

@@ -9,6 +9,7 @@ import pytest
 from helpers import HEADER, LABELS, index_of, random_web, rows_of, site
 from hypertools import api
 from hypertools.hubs import vouching
+from hypertools.hubs.recalibration import refine_probabilities
 from hypertools.rules.reader import parse_model
 
 T = "http://t.example/"
@@ -54,12 +55,37 @@ def test_what_vouches_for_nothing(tmp_path, links):
     assert {page: row["score"] for page, row in refined(tmp_path, links).items()} == GUESS
 
 
-def test_any_scale_gives_the_same_ranking(tmp_path):
-    plain = refined(tmp_path, LISTS)
+def test_margins_of_any_scale_give_the_same_ranking(tmp_path):
+    plain = refined(tmp_path, LISTS, {page: 4 * score - 2 for page, score in GUESS.items()})
     scaled = refined(tmp_path, LISTS, {page: 400 * score - 200 for page, score in GUESS.items()})
     for page, row in plain.items():
-        assert scaled[page]["score"] == pytest.approx(400 * row["score"] - 200, abs=1e-3)
+        assert scaled[page]["score"] == pytest.approx(100 * row["score"], abs=1e-3)
         assert scaled[page]["predicted"] == row["predicted"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_site_stays_as_sure_and_keeps_each_class(tmp_path, seed):
+    web = random_web(tmp_path, seed, size=40)[0]
+    score = np.random.default_rng(seed).dirichlet([0.6, 0.2, 0.05], len(web))
+    found = refine_probabilities(web, score, np.ones(len(web), bool), 0.45)
+    assert np.abs(found - score).max() > 0.01
+    assert found.sum(1) == pytest.approx(1)
+    assert web.site_sums(found) == pytest.approx(web.site_sums(score), rel=0.02)
+    assert web.site_sums(found**2).sum(1) == pytest.approx(web.site_sums(score**2).sum(1), rel=0.01)
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "2"])
+@pytest.mark.parametrize("model", ["weighted", "foil"])
+def test_a_second_run_changes_nothing(demo, index, tmp_path, algorithm, model):
+    options = api.HubOptions(algorithm)
+    api.hubs_to_file(api.score(demo / f"{model}.rules", index), index, tmp_path / "1.csv", options)
+    api.hubs_to_file(tmp_path / "1.csv", index, tmp_path / "2.csv", options)
+    assert (tmp_path / "1.csv").read_text() == (tmp_path / "2.csv").read_text()
+
+
+def test_best_classes_alone_are_refused(demo, index):
+    with pytest.raises(api.DataError, match="without --best"):
+        api.hubs(api.score(demo / "weighted.rules", index, best=True), index)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -42,7 +42,15 @@ def scores(model, index):
 
 
 def test_a_row_for_each_page_and_class(scores, truth):
-    assert scores.column_names == ["url", "site", "class", "score", "predicted", "rule"]
+    assert scores.column_names == [
+        "url",
+        "site",
+        "class",
+        "score",
+        "predicted",
+        "rule",
+        "label_seen",
+    ]
     assert (
         len(scores)
         == len({*zip(scores["url"].to_pylist(), scores["class"].to_pylist())})

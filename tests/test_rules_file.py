@@ -21,6 +21,9 @@ def random_model(chance):
     def name():
         return chance.choice(["table", "".join(chance.choices(CHARACTERS, k=chance.randint(1, 6)))])
 
+    def term():
+        return name().lower().replace(" ", "_")
+
     def maybe():
         return chance.random() < 0.5
 
@@ -28,7 +31,7 @@ def random_model(chance):
     clauses = []
     for target in targets:
         tests = [
-            Has("B", "title", name(), maybe()),
+            Has("B", "title", term(), maybe()),
             IsA("A", (name(), name()), maybe()),
             Differ("A", "B"),
             LinkTo("B", "_", negated=True),
@@ -39,17 +42,17 @@ def random_model(chance):
         body = (
             Page("A"),
             LinkTo("B", "A", "L"),
-            Has("L", "anchor", name()),
-            Has("B", "text", name()),
+            Has("L", "anchor", term()),
+            Has("B", "text", term()),
             *chance.sample(tests, 3),
         )
         clauses.append(Clause(("A",), target, round(chance.random(), 4), body, (3, 1)))
-    terms = strings([name() for _ in range(20)])
+    terms = strings([term() for _ in range(20)])
     weights = weight_rows(
         predicate, "page", "text", terms, [chance.gauss(0, 10) ** 5 for _ in terms]
     )
     return Model(
-        {"method": "pilfs", "note": name()},
+        {"method": "pilfs", "stop_words": name()},
         targets,
         clauses,
         (),
@@ -84,7 +87,7 @@ weight(p,page,text,kept,2). % trailing
             ("X",),
             "it's",
             1,
-            (Page("X"), Has("X", "text", "50%", True), Bayes(("X",), ("p",), -1.5)),
+            (Page("X"), Has("X", "text", "50%", True, "50"), Bayes(("X",), ("p",), -1.5)),
             line=3,
         )
     ]
@@ -106,7 +109,7 @@ weight(p,page,text,kept,2). % trailing
         ("class(A, x, 1) :- page(A), bayes([A], [p], 0).", "has no weights"),
         ("relation(A, B, x, 1) :- link_to(A, B).", "learns, relations"),
         ("target(x). weight(x, nowhere, text, w, 1).", "'nowhere' is not one of"),
-        ("format_version(2).", "newer"),
+        ("format_version(99).", "newer"),
         ("/* open", "never ends"),
     ],
 )

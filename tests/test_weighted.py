@@ -93,7 +93,8 @@ def test_the_solvers_agree_with_dense_ridge_regression(index, monkeypatch):
     monkeypatch.setattr(ridge, "_REFIT_ROUNDS", 60)
     study = Study.open(Index(index), LABELS, None, api.LearnOptions())
     blocks = design(
-        Training(study.web, study.labels, study.targets, ["title", "links"], study.options), 2
+        Training(study.web, study.labels, study.targets, ["title", "links"], study.options),
+        across_sites=True,
     )
     matrix = blocks.scores(np.eye(blocks.offsets[-1], dtype=np.float32)).astype(float)
     importance = np.random.default_rng(0).choice([0, 0.5, 2], len(matrix))

@@ -15,9 +15,14 @@ from hypertools.cli import shared
     "--leave-out",
     metavar="N",
     type=click.IntRange(1),
-    default=1,
-    show_default=True,
     help="Leave out every set of N sites.",
+)
+@click.option(
+    "--folds",
+    metavar="K",
+    type=click.IntRange(2),
+    help="Deal the sites into K folds. Default: a fold for each site, or 10 folds of more than 50"
+    " sites, or 10 folds of the pages of a single site.",
 )
 @click.option(
     "--models", metavar="DIR", type=shared.PATH, help="Keep each fold's rules file in this folder."

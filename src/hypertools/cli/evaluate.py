@@ -8,6 +8,7 @@ from hypertools.cli import shared
 from hypertools.cli.printing import aligned, print_json, print_lines
 
 _KEYS = {"precision": "P", "recall": "R", "f1": "F1", "ap": "AP"}
+_SCREEN_ROWS = 30
 
 
 @click.command("evaluate", short_help="Measure scores against labels.")
@@ -17,6 +18,9 @@ _KEYS = {"precision": "P", "recall": "R", "f1": "F1", "ap": "AP"}
 @shared.classes
 @shared.min_positives
 @shared.unlabelled
+@click.option(
+    "--by-site", is_flag=True, help="Print every class and site, even if they overflow a screen."
+)
 @click.option("--summary", is_flag=True, help="Print only one line for each system.")
 @click.option(
     "--confusion",
@@ -41,6 +45,7 @@ _KEYS = {"precision": "P", "recall": "R", "f1": "F1", "ap": "AP"}
 @shared.as_json
 def command(
     summary: bool,
+    by_site: bool,
     confusion: bool,
     curves_file: str | None,
     plot_file: str | None,
@@ -57,24 +62,26 @@ def command(
     from hypertools.evaluate.curves import curves
     from hypertools.evaluate.evaluation import evaluate
     from hypertools.evaluate.plots import plot, plot_format
-    from hypertools.store.writing import write_table
+    from hypertools.store.files import check_writable
+    from hypertools.store.writing import check_table_path, write_table
 
     if plot_file:
         plot_format(plot_file)
+        check_writable(plot_file)
     if curves_file:
-        shared.refuse_overwriting(curves_file, {**values, "model": values["scores"]})
+        check_table_path(curves_file)
     evaluations = evaluate(**values)
     if curves_file:
         write_table(curves(evaluations, kinds), curves_file)
     if plot_file:
         plot(curves(evaluations, kinds), plot_file)
-    systems = [evaluation.measures for evaluation in evaluations]
     if curves_file == "-":
         return
     if as_json:
-        print_json({"systems": systems})
+        print_json({"systems": [evaluation.measures for evaluation in evaluations]})
         return
-    lines = [] if summary else [*_side_by_side(systems), ""]
+    systems = [{**evaluation.measures, "name": evaluation.title} for evaluation in evaluations]
+    lines = [] if summary else [*_side_by_side([e.measures for e in evaluations], by_site), ""]
     means = [[s["name"], s["map"], s["f1"], s["precision"], s["recall"]] for s in systems]
     lines += aligned([["system", "mAP", "F1", "P", "R"], *means])
     print_lines(
@@ -85,7 +92,7 @@ def command(
     )
 
 
-def _side_by_side(systems: list[dict[str, Any]]) -> list[str]:
+def _side_by_side(systems: list[dict[str, Any]], by_site: bool) -> list[str]:
     rows: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for number, system in enumerate(systems):
         for name, own in system["classes"].items():
@@ -94,6 +101,13 @@ def _side_by_side(systems: list[dict[str, Any]]) -> list[str]:
                 *[("(all)", own)] * (len(own["sites"]) > 1),
             ]:
                 rows.setdefault((name, site), [{} for _ in systems])[number] = measures
+    notes = []
+    if len(rows) > _SCREEN_ROWS and not by_site:
+        totals = {name: (name, "(all)" if (name, "(all)") in rows else site) for name, site in rows}
+        largest = sorted(totals.values(), key=lambda key: -rows[key][0].get("positives", 0))
+        rows = {key: rows[key] for key in totals.values() if key in largest[:_SCREEN_ROWS]}
+        hidden = f"all {len(totals):,} classes and " if len(totals) > len(rows) else ""
+        notes = [f"--by-site prints {hidden}each site"]
     body = [
         [
             *where,
@@ -103,6 +117,7 @@ def _side_by_side(systems: list[dict[str, Any]]) -> list[str]:
         for where, row in rows.items()
     ]
     lines = aligned([["class", "site", "positives", *[*_KEYS.values()] * len(systems)], *body], 2)
+    lines += notes
     if len(systems) == 1:
         return lines
     width = len("  0.000") * len(_KEYS)

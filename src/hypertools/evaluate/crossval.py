@@ -2,14 +2,13 @@
 
 import os
 from functools import partial
-from itertools import combinations
-from math import comb
 from urllib.parse import quote
 
 import numpy as np
 import pyarrow as pa
 
-from hypertools.errors import DataError, UsageError
+from hypertools.errors import UsageError
+from hypertools.evaluate.folds import Fold, make_folds
 from hypertools.learn.learning import Study
 from hypertools.learn.options import LearnOptions
 from hypertools.rules.model import Model
@@ -26,14 +25,13 @@ from hypertools.store.sheets import Source
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.workers import ALL_CORES, Workers
 
-MOST_FOLDS = 1_000
-
 
 def model_file(folder: files.PathLike, fold: str) -> str:
     """Where `crossval --models` puts the model that was learned without the sites of `fold`."""
     return os.path.join(folder, quote(fold, safe="+") + ".rules")
 
 
+@files.guarding()
 def crossval(
     index: files.PathLike,
     labels: LabelSource,
@@ -41,52 +39,44 @@ def crossval(
     *,
     relations: Source | None = None,
     classes: Source | None = None,
-    leave_out: int = 1,
+    leave_out: int | None = None,
+    folds: int | None = None,
     models: files.PathLike | None = None,
     sites: Sites = ALL_SITES,
     workers: Workers = ALL_CORES,
 ) -> pa.Table:
-    """Score each labelled site with a model learned from the others.
+    """Score the labelled sites, each page with a model that never saw its label.
 
-    The `fold` column names the sites that were left out. For relations, `classes` gives the
-    scored pages' classes; without it, their labels do.
+    For relations, `classes` gives the scored pages' classes; without it, their labels do.
     """
     if classes is not None and relations is None:
         raise UsageError("--classes needs --relations; to choose the classes to learn, use --class")
     opened = Index(index, sites)
     study = Study.open(opened, labels, relations, options or LearnOptions())
-    count = len(study.web.site_names)
-    if not 0 < leave_out < count:
-        raise DataError(
-            f"{study.labels_name}: has labels on {count} of the sites, and leaving {leave_out} out"
-            " needs at least one more; label another site, or check --site-by of ingest"
-        )
-    if comb(count, leave_out) > MOST_FOLDS:
-        raise UsageError(
-            f"--leave-out {leave_out} of {count} sites is over the limit of {MOST_FOLDS:,} folds"
-        )
+    splits = make_folds(study, folds, leave_out)
     membership = None if classes is None else Membership(classes)
     if membership:
         membership.require_pages_of(opened)
     if models is not None:
-        files.check_writable(model_file(models, "any"))
-    folds = list(combinations(range(count), leave_out))
+        for fold in splits:
+            files.check_writable(model_file(models, fold.name))
     results = list(
-        workers.map(partial(_fold, study, membership, models is not None), folds, "learning")
+        workers.map(partial(_fold, study, membership, models is not None), splits, "learning")
     )
-    for fold, _, model in results:
+    for fold, (_, model) in zip(splits, results):
         if models is not None and model is not None:
-            write_model(model, model_file(models, fold))
-    return pa.concat_tables(table for _, table, _ in results)
+            write_model(model, model_file(models, fold.name))
+    return pa.concat_tables(table for table, _ in results)
 
 
 def _fold(
-    study: Study, membership: Membership | None, keep_model: bool, left_out: tuple[int, ...]
-) -> tuple[str, pa.Table, Model | None]:
-    is_test = np.isin(np.arange(len(study.web.site_names)), left_out)
-    model = numbered(study.take_sites(~is_test).learn())
-    test = study.take_sites(is_test)
-    web = test.web
+    study: Study, membership: Membership | None, keep_model: bool, fold: Fold
+) -> tuple[pa.Table, Model | None]:
+    if fold.pages is None:
+        training, test = study.take_sites(~fold.sites), study.take_sites(fold.sites)
+    else:
+        training, test = study.without_labels_of(fold.pages), study
+    model, web = numbered(training.learn()), test.web
     if study.relations:
         scorer = PairScorer(model)
         if membership:
@@ -100,12 +90,10 @@ def _fold(
             )
     else:
         table = scores_table(web, model.targets, scorer_for(model).score(web))
-    fold = "+".join(web.site_names)
-    return (
-        fold,
-        table.append_column("fold", pa.repeat(fold, len(table))),
-        model if keep_model else None,
-    )
+    if fold.pages is not None:
+        table = table.filter(np.repeat(fold.pages, len(model.targets)))
+    table = table.append_column("fold", pa.repeat(fold.name, len(table)))
+    return table, model if keep_model else None
 
 
 def _never_proposed(

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.choices import CURVES
-from hypertools.errors import UsageError
+from hypertools.errors import DataError, UsageError
 from hypertools.evaluate.evaluation import Evaluation, found_curve
 from hypertools.evaluate.measures import Curve
 from hypertools.evaluate.multiclass import r_cut, s_cut
@@ -26,6 +26,11 @@ _COLUMNS = pa.schema(
 
 def _curves(evaluation: Evaluation, kind: str) -> Iterator[tuple[str, Curve]]:
     judged = evaluation.judged
+    if not judged.is_ranked and kind != "s-cut":
+        raise DataError(
+            f"{evaluation.name}: has only each page's best class, which gives no {kind} curve;"
+            " score without --best"
+        )
     if kind in ("s-cut", "r-cut"):
         if judged.urls is None:
             raise UsageError(f"--curve {kind} is for classes of pages, not for relations")
@@ -43,8 +48,9 @@ def _curves(evaluation: Evaluation, kind: str) -> Iterator[tuple[str, Curve]]:
             # The curve ends with the last prediction: a score of 0 means that no rule fired.
             score = np.where((score == 0) & (score[np.isfinite(score)] >= 0).all(), -np.inf, score)
             yield name, found_curve(score, judged.positive[judged.target == target])
-        elif sites := [cell.curve for cell in evaluation.cells[name].values() if cell.curve]:
-            precision = np.mean([site.precision_at(_RECALLS) for site in sites], axis=0)
+        elif cells := [cell for cell in evaluation.cells[name].values() if cell.curve]:
+            sites = [cell.curve.precision_at(_RECALLS) for cell in cells if cell.curve]
+            precision = np.average(sites, 0, [cell.weight for cell in cells])
             yield name, Curve(np.full(len(_RECALLS), np.nan), precision, _RECALLS)
 
 
@@ -60,7 +66,7 @@ def curves(evaluations: Sequence[Evaluation], kinds: Sequence[str] = CURVES[:2])
         for kind in kinds:
             for name, curve in _curves(evaluation, kind):
                 names = (
-                    pa.repeat(text, len(curve.recall)) for text in (evaluation.name, kind, name)
+                    pa.repeat(text, len(curve.recall)) for text in (evaluation.title, kind, name)
                 )
                 threshold = pa.array(curve.threshold, mask=np.isnan(curve.threshold))
                 columns = [*names, threshold, curve.recall.round(6), curve.precision.round(6)]

@@ -1,7 +1,8 @@
 """Pages and results in other programs' formats: Quinlan's FOIL, Prolog and N-Triples."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from urllib.parse import quote
 
 import numpy as np
@@ -18,17 +19,21 @@ from hypertools.rules.facts import LEAST_MEMBERSHIP, Facts
 from hypertools.rules.prolog import atoms
 from hypertools.store import files
 from hypertools.store.arrays import Array, Floats, encode, strings
-from hypertools.store.identity import typed_url
+from hypertools.store.identity import page_url, typed_url
 from hypertools.store.index import Index
 from hypertools.store.labels import Labels, LabelSource, choose_names, name_key
 from hypertools.store.membership import Membership
 from hypertools.store.scores import decisions, read_scores
-from hypertools.store.sheets import Source
+from hypertools.store.sheets import Source, source_name
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.web import Web
 
 _RDF_TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
-_IRI_SAFE = "%:/?#[]@!$&'()*+,;=~"
+_IRI_SAFE = "%:/?@!$&'()*+,;=~"
+# Brackets belong around an IPv6 address and nowhere else, and there is only one `#`.
+_IRI_PARTS = re.compile(r"(?s)([^/]*//(?:[^/?#]*@)?\[[\w:.]+\]|)([^#]*)(#?)(.*)")
+_BARE_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
+_TRIPLES_AT_ONCE = 1 << 16
 _PROLOG_HEADER = f"""\
 % Facts for rules files of hypertools. Pages are their URLs, and links are numbers.
 :- encoding(utf8).
@@ -57,6 +62,7 @@ def _as_text(values: Array) -> pa.Array:
     return pa.array(values).cast(pa.string())
 
 
+@files.guarding()
 def export_prolog(
     index: files.PathLike,
     output: files.PathLike,
@@ -68,6 +74,7 @@ def export_prolog(
 
     `labels` is a labels or scores file, whose classes `is_a` then tests.
     """
+    files.check_writable(output)
     opened = Index(index, sites)
     membership = None if labels is None else Membership(labels)
     if membership:
@@ -119,6 +126,7 @@ def _prolog_facts(web: Web, classes: dict[str, Floats], first_link: int) -> Iter
         yield facts("has", owners.take(row), view, atoms(reading.terms).take(term))
 
 
+@files.guarding()
 def export_foil(
     index: files.PathLike,
     output: files.PathLike,
@@ -133,6 +141,7 @@ def export_foil(
 
     Pages are p1, p2 and so on, in the index's order. Those of `test_sites` become test cases.
     """
+    files.check_writable(output)
     opened, rows = Index(index, sites), Labels(labels)
     views = LearnOptions(without=without).views(
         LearnOptions("foil", without=without).method_for(relations=False)
@@ -178,34 +187,55 @@ def _foil_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda other: f"_{ord(other[0]):x}_", text)[:80]
 
 
+@files.guarding()
 def export_ntriples(
     scores: Sequence[Source], output: files.PathLike, *, namespace: str = NAMESPACE
 ) -> None:
     """The predicted classes as `rdf:type`, and the predicted relations as properties."""
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|^`\\]*", namespace):
+    is_plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|^`\\]*", namespace)
+    if not (is_plain and page_url(f"{namespace}name")):
         raise UsageError(
             f"--namespace {namespace}: not the start of an IRI, like https://a.example/"
         )
+    triples = (_triples(source, _iri(namespace)) for source in scores)
+    _write(output, chain.from_iterable(triples))
 
-    def iris(column: pa.ChunkedArray, prefix: str = "") -> pa.Array:
+
+def _iri(url: str) -> str:
+    """A URL as RFC 3987 allows it, which is stricter than browsers are."""
+    [(host, path, mark, fragment), *_] = _IRI_PARTS.findall(_BARE_PERCENT.sub("%25", url))
+    return (
+        f"{quote(host, f'{_IRI_SAFE}[]')}{quote(path, _IRI_SAFE)}{mark}{quote(fragment, _IRI_SAFE)}"
+    )
+
+
+def _triples(source: Source, namespace: str) -> Iterator[str]:
+    def page(typed: str) -> str:
+        if (url := typed_url(typed)) is None:
+            raise DataError(
+                f"{source_name(source)}: {typed!r} is not a URL; mend or remove its rows"
+            )
+        return _iri(url)
+
+    def name(text: str) -> str:
+        return namespace + quote(text, safe="")
+
+    def iris(column: pa.ChunkedArray, spell: Callable[[str], str]) -> pa.Array:
         code, values = encode(column.cast(pa.string()))
-        texts = (
-            prefix + quote(v, safe="") if prefix else typed_url(v) or v for v in values.to_pylist()
-        )
-        return strings([f"<{quote(text, safe=_IRI_SAFE)}>" for text in texts]).take(code)
+        return strings([f"<{spell(value)}>" for value in values.to_pylist()]).take(code)
 
-    def pieces() -> Iterator[str]:
-        for source in scores:
-            table = read_scores(source)
-            table = table.filter(decisions(table))
-            if "url" in table.column_names:
-                triple = iris(table["url"]), _RDF_TYPE, iris(table["class"], namespace)
-            else:
-                triple = (
-                    iris(table["source"]),
-                    iris(table["relation"], namespace),
-                    iris(table["target"]),
-                )
-            yield "".join(dict.fromkeys(_lines("", triple, " ", " .").splitlines(keepends=True)))
-
-    _write(output, pieces())
+    table = read_scores(source)
+    table, seen = table.filter(decisions(table)), set[str]()
+    for start in range(0, len(table), _TRIPLES_AT_ONCE):
+        rows = table[start : start + _TRIPLES_AT_ONCE]
+        if "url" in rows.column_names:
+            triple = iris(rows["url"], page), _RDF_TYPE, iris(rows["class"], name)
+        else:
+            triple = (
+                iris(rows["source"], page),
+                iris(rows["relation"], name),
+                iris(rows["target"], page),
+            )
+        lines = dict.fromkeys(_lines("", triple, " ", " .").splitlines(keepends=True))
+        yield "".join(line for line in lines if line not in seen)
+        seen.update(lines)

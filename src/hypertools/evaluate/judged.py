@@ -23,10 +23,12 @@ from hypertools.store.arrays import (
 from hypertools.store.identity import host_of, typed_url
 from hypertools.store.labels import Labels, choose_names, encode_names, find_name
 from hypertools.store.relations import Relations
-from hypertools.store.scores import decisions
+from hypertools.store.scores import decisions, has_only_best, rounds
 from hypertools.store.sites import some_of
 
 log = logging.getLogger(__name__)
+# A site with fewer labelled pages is too small to rank by itself.
+LEAST_PAGES_TO_RANK = 10
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Judged:
 
     classes: list[str]
     groups: list[str]
+    group_weights: Floats
     group: Ints
     example: Ints
     target: Ints
@@ -46,6 +49,9 @@ class Judged:
     predicted: Bools
     positive: Bools
     urls: pa.Array | None = None  # of the examples, if they are pages
+    is_ranked: bool = True  # false if each page has a score for its best class only
+    is_training_fit: bool = False  # true if the model had learned from every example
+    seen_left_out: int = 0  # labelled examples left out, since the model learned from them
 
 
 def _hosts(urls: Sequence[str]) -> list[str]:
@@ -63,18 +69,33 @@ def sites_of(table: pa.Table, column: str) -> pa.Array:
     return strings(_hosts(urls.to_pylist())).take(code)
 
 
-def _groups(table: pa.Table, column: str) -> tuple[Ints, list[str]]:
-    """A site that was scored in several folds counts once for each."""
+def _groups(table: pa.Table, column: str, example: Ints) -> tuple[Ints, list[str]]:
+    """A site that was scored several times counts once for each."""
     site, sites = encode_sorted(sites_of(table, column))
-    if "fold" not in table.column_names:
-        return site, sites.to_pylist()
-    fold, folds = encode_sorted(table["fold"].cast(pa.string()))
-    pairs, group = np.unique(site.astype(np.int64) * len(folds) + fold, return_inverse=True)
-    names = (
-        sites.take(pairs // len(folds)).to_pylist(),
-        folds.take(pairs % len(folds)).to_pylist(),
+    key = site.astype(np.int64) << 32 | rounds(table, site, example)
+    _, first, group = np.unique(key, return_index=True, return_inverse=True)
+    names = sites.take(site[first]).to_pylist()
+    if len(names) > len(sites):
+        names = [f"{s} ({f})" for s, f in zip(names, table["fold"].take(first).to_pylist())]
+    return group, names
+
+
+def _pooled(group: Ints, names: list[str]) -> tuple[Ints, list[str], Floats]:
+    """The pages' groups with the small sites as one, their names, and their weights in a mean.
+
+    The pool weighs as much as the sites of usual size that its pages would fill.
+    """
+    sizes = np.bincount(group, minlength=len(names))
+    is_small = (sizes > 0) & (sizes < LEAST_PAGES_TO_RANK)
+    if is_small.sum() < 2:
+        return group, names, np.ones(len(names))
+    usual = sizes[sizes >= LEAST_PAGES_TO_RANK]
+    weight = max(sizes[is_small].sum() / usual.mean(), 1) if len(usual) else 1
+    return (
+        np.where(is_small[group], len(names), group),
+        [*names, f"({is_small.sum():,} small sites)"],
+        np.append(np.ones(len(names)), weight),
     )
-    return group, [s if len(pairs) == len(sites) else f"{s} ({f})" for s, f in zip(*names)]
 
 
 def _refuse_repeats(cells: Array, table: pa.Table, column: str, name: str) -> None:
@@ -83,6 +104,11 @@ def _refuse_repeats(cells: Array, table: pa.Table, column: str, name: str) -> No
         raise DataError(
             f"{name}: scores {table[column][repeats[0]]} twice for one class; keep one row"
         )
+
+
+def _label_seen(table: pa.Table) -> Bools:
+    given = "label_seen" in table.column_names
+    return numbers(table["label_seen"]) if given else np.zeros(len(table), bool)
 
 
 def judge_pages(
@@ -96,7 +122,7 @@ def judge_pages(
     )
     urls, page = urls.take(first), page_of[spelling]
     labelled = labels.match(urls, keys)
-    group, groups = _groups(table, "url")
+    group, groups = _groups(table, "url", page)
     if unlabelled_negative:
         site = np.zeros(len(urls), np.int64)
         site[page] = group
@@ -111,9 +137,10 @@ def judge_pages(
             f"{name}: scores {some_of(names)}, but {labels.name} has {some_of(labels.classes)}"
         )
     # With one row to a page, a class that never came first is missing, yet is to be measured.
-    known = labels.classes if wanted else shared
+    offered = labels.classes if wanted else shared
     classes = [
-        known[n] for n in choose_names(known, wanted, f"{labels.name}: no page has the class {{}}")
+        offered[n]
+        for n in choose_names(offered, wanted, f"{labels.name}: no page has the class {{}}")
     ]
     if len(table) > len(examples):
         choose_names(names, wanted, f"{name}: has no scores for the class {{}}")
@@ -123,20 +150,28 @@ def judge_pages(
     score[example, column], predicted[example, column] = numbers(table["score"]), decisions(table)
 
     group, page = np.divmod(examples, len(urls))
-    kept = np.flatnonzero(labelled.known[page])
+    known, seen = labelled.known[page], np.zeros(len(examples), bool)
+    seen[example] = _label_seen(table)
+    is_training_fit = not (known & ~seen).any()
+    kept = np.flatnonzero(known if is_training_fit else known & ~seen)
+    group, groups, weights = _pooled(group[kept], groups)
     positive = labelled.positive[page[kept]][:, _columns_of(classes, labels.classes)]
     row, target = np.divmod(np.arange(positive.size), len(classes))
     scores, decided = score[kept, :-1].ravel(), predicted[kept, :-1].ravel()
     return Judged(
         classes,
         groups,
-        group[kept][row],
+        weights,
+        group[row],
         row,
         target,
         scores,
         decided,
         positive.ravel(),
         urls.take(page[kept]),
+        is_ranked=not has_only_best(table),
+        is_training_fit=is_training_fit,
+        seen_left_out=int(known.sum()) - len(kept),
     )
 
 
@@ -147,10 +182,11 @@ def judge_pairs(table: pa.Table, name: str, relations: Relations, wanted: Sequen
     chosen = choose_names(relations.names, wanted, f"{relations.name}: has no relation {{}}")
     classes = [relations.names[n] for n in chosen]
     scored_as, names = encode_names(table["relation"], name)
-    group, groups = _groups(table, "source")
     spelling, urls = encode(pa.chunked_array([*table["source"].chunks, *table["target"].chunks]))
     keys, page = np.unique(Addresses(urls.to_pylist()).keys, return_inverse=True)
     source, target = np.split(page[spelling], 2)
+    pair = np.unique(source * len(keys) + target, return_inverse=True)[1]
+    group, groups = _groups(table, "source", pair)
     _, cell = np.unique(np.stack([group, scored_as, source, target]), axis=1, return_inverse=True)
     _refuse_repeats(cell.ravel(), table, "source", name)
     relation = _columns_of(names, classes)[scored_as]
@@ -165,6 +201,9 @@ def judge_pairs(table: pa.Table, name: str, relations: Relations, wanted: Sequen
     true = _labelled_pairs(relations, chosen, keys, scored_hosts)
     if not true:
         raise DataError(f"{relations.name}: has no pair on the sites of {name}")
+    seen_groups = set(group[_label_seen(table)].tolist())
+    unseen = {pair for pair in true if pair[0] not in seen_groups}
+    seen_left_out, true = len(true) - len(unseen) if unseen else 0, unseen or true
     # A site with no pair of a relation was not labelled for it.
     labelled = {pair[:2] for pair in true}
     kept = np.flatnonzero([pair[:2] in labelled for pair in proposed])
@@ -175,12 +214,15 @@ def judge_pairs(table: pa.Table, name: str, relations: Relations, wanted: Sequen
     return Judged(
         classes,
         groups,
+        np.ones(len(groups)),
         np.append(group[kept], missed[:, 0]),
         np.arange(len(kept) + len(missed)),
         np.append(relation[kept], missed[:, 1]),
         np.append(np.where(score == 0, -np.inf, score), np.full(len(missed), -np.inf)),
         np.append(decisions(table)[kept], np.zeros(len(missed), bool)),
         np.array([*(proposed[row] in true for row in kept.tolist()), *[True] * len(missed)], bool),
+        is_training_fit=not unseen,
+        seen_left_out=seen_left_out,
     )
 
 

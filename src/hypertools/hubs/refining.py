@@ -32,6 +32,7 @@ class _Split:
 
     paths: dict[int, list[str]]
     probabilities: bool
+    was_refined: bool
     strays: int
     a_stray: str
 
@@ -48,6 +49,8 @@ def _split(index: Index, folder: str, name: str, scores: Source) -> _Split:
     sorted_keys = keys[order[:-1]]
     paths: dict[int, list[str]] = defaultdict(list)
     probabilities, strays, a_stray = True, 0, ""
+    classes: set[str] = set()
+    rows_of_page, was_refined = np.zeros(len(keys) + 1, np.int32), False
     for number, table in enumerate(score_batches(scores, SCORES)):
         if not len(table):
             continue
@@ -56,7 +59,10 @@ def _split(index: Index, folder: str, name: str, scores: Source) -> _Split:
         if len(missing := np.flatnonzero(page < 0)):  # not spelled as we would spell them
             page[missing] = Addresses(urls.take(missing).to_pylist()).find(keys)
             a_stray = a_stray or next(iter(urls.filter(page < 0).to_pylist()), "")
-        probabilities &= are_probabilities(numbers(table["score"]))
+        was_refined = "unrefined" in table.column_names
+        probabilities &= are_probabilities(numbers(table["unrefined" if was_refined else "score"]))
+        classes.update(table["class"].unique().to_pylist())
+        np.add.at(rows_of_page, page[code], 1)
         shard = shard_of[page][code]
         strays += int((shard < 0).sum())
         table = table.append_column("page", pa.array(page_of[page][code]))
@@ -65,13 +71,18 @@ def _split(index: Index, folder: str, name: str, scores: Source) -> _Split:
             path = f"{folder}/scores-{number}-{shard[rows[0]]}"
             files.write_scratch(path, table.take(rows))
             paths[int(shard[rows[0]])].append(path)
+    if rows_of_page[:-1].max() == 1 and len(classes) > 1:
+        raise DataError(
+            f"{name}: has only each page's best class, and hubs needs the scores of all classes;"
+            " score without --best"
+        )
     if set(paths) == {-1}:
         example = index.addresses(shards[0])["url"][0]
         raise DataError(
             f"{name}: scores no page of {index.name}; it has URLs like {a_stray},"
             f" and the index like {example}"
         )
-    return _Split(dict(paths), probabilities, strays, a_stray)
+    return _Split(dict(paths), probabilities, was_refined, strays, a_stray)
 
 
 @contextmanager
@@ -89,8 +100,11 @@ def _shards(
         if isinstance(scores, pa.Table) or scores == files.STANDARD or not workers.scheduler:
             split = _split(index, folder, name, scores)
         else:
+            files.note_input(scores)
             split = workers.call(partial(_split, index, folder, name), files.absolute(scores))
         tasks = [(own, split.paths[n]) for n, own in enumerate(index.shards()) if n in split.paths]
+        if split.was_refined:
+            log.info("%s: was refined before; starting again from its unrefined scores", name)
         if split.strays and sites == ALL_SITES:
             log.warning(
                 "%s: %s rows name no page of the index and stay as they are, such as %s",
@@ -115,6 +129,7 @@ def hubs(
         return pa.concat_tables(workers.map(partial(refine_shard, job), tasks, "refining"))
 
 
+@files.guarding()
 def hubs_to_file(
     scores: Source,
     index: files.PathLike,

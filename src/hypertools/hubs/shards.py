@@ -10,8 +10,9 @@ import pyarrow as pa
 from hypertools.choices import HUB_ALGORITHMS
 from hypertools.errors import DataError, UsageError
 from hypertools.hubs.first_order import PLAIN_PATTERN, find_hubs, iterate
+from hypertools.hubs.recalibration import refine_probabilities
 from hypertools.hubs.vouching import STRENGTH, vouch
-from hypertools.rules.calibration import decide
+from hypertools.rules.calibration import contests, decide
 from hypertools.rules.clauses import Clause, LinkTo, Page
 from hypertools.rules.model import Model
 from hypertools.store import files
@@ -19,13 +20,12 @@ from hypertools.store.arrays import (
     Bools,
     Floats,
     Ints,
-    encode_sorted,
     numbers,
     strings,
 )
 from hypertools.store.index import Index
 from hypertools.store.labels import encode_names, name_key
-from hypertools.store.scores import decisions, rule_column, significant
+from hypertools.store.scores import decisions, rounds, rule_column, significant
 from hypertools.store.web import Web
 
 _THESIS_SCALE = 0.1
@@ -89,7 +89,8 @@ class _Layer:
     classes: list[str]
     rows: Ints
     cells: tuple[Ints, Ints]
-    score: Floats
+    score: Floats  # before any run of `hubs`
+    given: Floats  # as in the input, which `predicted` goes with
     predicted: Bools
     scored: Bools
 
@@ -98,16 +99,11 @@ def _layers(job: ShardJob, web: Web, table: pa.Table) -> Iterator[_Layer]:
     """A site that was scored in several folds is refined once for each."""
     page, values, decided = (
         numbers(table["page"]),
-        numbers(table["score"]),
+        numbers(table["unrefined" if "unrefined" in table.column_names else "score"]),
         decisions(table, job.probabilities),
     )
     target, classes = encode_names(table["class"], job.name)
-    layer = np.zeros(len(table), np.int64)
-    if "fold" in table.column_names:
-        pairs, pair = np.unique(
-            web.site[page] << 32 | encode_sorted(table["fold"])[0], return_inverse=True
-        )
-        layer = (np.arange(len(pairs)) - np.searchsorted(pairs, pairs >> 32 << 32))[pair]
+    layer = rounds(table, web.site[page], page)
     for number in range(layer.max() + 1):
         rows = np.flatnonzero(layer == number)
         cells = page[rows], target[rows]
@@ -123,16 +119,50 @@ def _layers(job: ShardJob, web: Web, table: pa.Table) -> Iterator[_Layer]:
         score = np.repeat(lowest[web.site, None], len(classes), axis=1)
         predicted = np.zeros(score.shape, bool)
         score[cells], predicted[cells] = values[rows], decided[rows]
-        yield _Layer(classes, rows, cells, score, predicted, times.reshape(score.shape) > 0)
+        given = score.copy()
+        given[cells] = numbers(table["score"])[rows]
+        yield _Layer(classes, rows, cells, score, given, predicted, times.reshape(score.shape) > 0)
+
+
+def _holds_on_site(web: Web, holds: Bools) -> Bools:
+    """For each page, whether something holds for all pages of its site."""
+    everywhere: Bools = web.site_sums(~holds)[web.site] == 0
+    return everywhere
+
+
+def _decisions_follow(job: ShardJob, web: Web, layer: _Layer, *, exclusive: bool) -> Bools:
+    """The pages of the sites whose input was probabilities, and decided by them alone."""
+    follows = (decide(layer.given, exclusive=exclusive) == layer.predicted).all(1)
+    if exclusive:
+        follows &= layer.score.sum(1) < 1.001
+    # Rules give most pages the score 0, which is no probability but the lack of a rule.
+    return _holds_on_site(web, follows) & job.probabilities & _is_graded(web, layer)
+
+
+def _is_graded(web: Web, layer: _Layer) -> Bools:
+    has_score = np.asarray((layer.score > 0).any(1) | ~layer.scored.any(1))
+    graded: Bools = web.site_means(has_score)[web.site] > 0.9
+    return graded
+
+
+def _vouch(job: ShardJob, web: Web, layer: _Layer, strength: float) -> tuple[Floats, Floats]:
+    scored = np.asarray(layer.scored.any(1))
+    refined, merit, _ = vouch(web, layer.score, scored, strength)
+    sums_to_one = _holds_on_site(web, (np.abs(layer.score.sum(1) - 1) < 0.001) | ~scored)
+    competing = _decisions_follow(job, web, layer, exclusive=True) | sums_to_one & job.probabilities
+    separate = _decisions_follow(job, web, layer, exclusive=False) & ~competing
+    for exclusive, pages in ((True, competing), (False, separate)):
+        for classes in contests(len(layer.classes), exclusive=exclusive) if pages.any() else ():
+            found = refine_probabilities(web, layer.score[:, classes], scored, strength)
+            refined[np.ix_(np.flatnonzero(pages), classes)] = found[pages]
+    return refined, merit
 
 
 def _run(job: ShardJob, web: Web, layer: _Layer) -> tuple[Floats, Floats]:
     """Refined scores, and each page's score as a hub."""
     algorithm, scale = job.options.algorithm, job.options.scale
     if algorithm == "auto":
-        return vouch(
-            web, layer.score, np.asarray(layer.scored.any(1)), STRENGTH if scale is None else scale
-        )
+        return _vouch(job, web, layer, STRENGTH if scale is None else scale)
     guess = layer.score
     if algorithm == "1":
         guess, scale = np.zeros(guess.shape), 1
@@ -172,9 +202,8 @@ def _decide_again(job: ShardJob, web: Web, layer: _Layer, refined: Floats) -> Bo
     one_at_most = web.site_sums(was.sum(1) > 1)[web.site] == 0
     best = np.where(predicted, refined, -np.inf).argmax(1)
     predicted &= ~one_at_most[:, None] | (best[:, None] == np.arange(was.shape[1]))
-    if job.options.algorithm == "auto" and job.probabilities:
-        agrees = (decide(layer.score, exclusive=True) == was).all(1) & (layer.score.sum(1) < 1.001)
-        likeliest = web.site_sums(~agrees)[web.site] == 0
+    if job.options.algorithm == "auto":
+        likeliest = _decisions_follow(job, web, layer, exclusive=True)
         predicted[likeliest] = decide(np.maximum(refined, 0), exclusive=True)[likeliest]
     return predicted
 
@@ -201,7 +230,10 @@ def refine_shard(job: ShardJob, task: tuple[Ints, list[str]]) -> pa.Table:
     )
     columns = {"url": table["url"], "site": site, "class": table["class"].cast(pa.string())}
     columns |= {"score": score, "predicted": predicted, "rule": rule}
-    return pa.table(columns | ({"fold": table["fold"]} if "fold" in given else {}))
+    columns |= {name: table[name] for name in ("fold", "label_seen") if name in given}
+    return pa.table(
+        columns | {"unrefined": table["unrefined" if "unrefined" in given else "score"]}
+    )
 
 
 def top_hubs_of_shard(job: ShardJob, count: int, task: tuple[Ints, list[str]]) -> pa.Table:

@@ -1,9 +1,11 @@
 """The default hub step: a page that lists pages of one kind vouches for its other targets.
 
 Each linking page offers the mean score of its other targets. The result lies between a page's own
-scores and its offers, so it has the scale of the input, whatever that is: probabilities stay
-probabilities. The cost is a few sparse products over the links.
+scores and its offers, so it has the scale of the input, whatever that is.
+The cost is a few sparse products over the links.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +22,14 @@ _HALF_WEIGHT = 0.02
 _CELLS_AT_ONCE = 1 << 22
 
 
-def vouch(web: Web, score: Floats, scored: Bools, strength: float) -> tuple[Floats, Floats]:
-    """Refined scores, and each page's merit as a hub of each class. Only `scored` pages count."""
+class Vouched(NamedTuple):
+    score: Floats  # shape (pages, classes)
+    hub_merit: Floats  # shape (pages, classes): how clearly the page lists each class
+    reliance: Floats  # shape (pages,): from 0 to 1, how much of the full strength its offers got
+
+
+def vouch(web: Web, score: Floats, scored: Bools, strength: float) -> Vouched:
+    """Only the `scored` pages count."""
     graph, back = web.graph, web.graph.reversed
     present = scored.astype(np.float64)[:, None]
     pages = np.maximum(web.site_sums(present), 1)[web.site]
@@ -66,4 +74,4 @@ def vouch(web: Web, score: Floats, scored: Bools, strength: float) -> tuple[Floa
         * sums
         / np.sqrt((listed + _PRIOR_PAGES) * np.maximum(variance, 1e-300))[:, None]
     )
-    return refined, merit
+    return Vouched(refined, merit, (strength > 0) * weights / (weights + _HALF_WEIGHT))

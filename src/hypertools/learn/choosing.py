@@ -61,9 +61,18 @@ class WordChooser:
         self._lengths, self._among_all = row_sums(counts), among_all
 
     def choose(
-        self, positive: Bools, negative: Bools, size: int | None, fold: Ints | None = None
+        self,
+        positive: Bools,
+        negative: Bools,
+        size: int | None,
+        fold: Ints | None = None,
+        *,
+        negative_share: float = 1,
     ) -> list[tuple[Ints, Floats]]:
-        """Words and their log-odds: from all the pages, and then without each fold in turn."""
+        """Words and their log-odds: from all the pages, and then without each fold in turn.
+
+        The negative pages' words count `negative_share` each.
+        """
         folds = 1 if fold is None else int(fold.max()) + 1
         members = np.flatnonzero(positive | negative)
         bins = (0 if fold is None else fold[members]) + folds * ~positive[members]
@@ -89,7 +98,7 @@ class WordChooser:
         for tally, own_pages, length in zip(judges(tallies.take(words, axis=1)), pages, lengths):
             having = tally & _PAGES
             best = best_words(mutual_information(having, own_pages), having.any(0), size)
-            occurrences = tally[:, best] >> 32
+            occurrences = (tally[:, best] >> 32) * np.array([[1], [negative_share]])
             among = length + tallies.shape[1] if self._among_all else occurrences.sum(1) + len(best)
             chosen.append((words[best], log_odds(occurrences, among)))
         return chosen

@@ -11,10 +11,11 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from hypertools.learn.term_selection import TermSelection
 from hypertools.learn.training import Training
 from hypertools.rules.calibration import centred
 from hypertools.rules.counts import Sparse
-from hypertools.rules.features import WORD_VIEWS, Features, features, site_runs
+from hypertools.rules.features import WORD_VIEWS, features
 from hypertools.rules.places import Place, place
 from hypertools.rules.sizes import MEASURE_VIEWS
 from hypertools.store.arrays import Array, Ints, offsets_of, strings
@@ -44,8 +45,6 @@ RECIPE: dict[str, dict[str, float]] = {
     "size_rank": {"page": 0.4},
     "standing": {"page": 0.4},
 }
-_PAGES_PER_OCCURRENCE = 500
-_MOST_OCCURRENCES_ASKED = 6
 _PROBES = 8
 
 
@@ -163,22 +162,13 @@ def _length(blocks: list[Block]) -> np.float32:
     return np.float32(sum(RECIPE[block.view][name] for block in blocks for name in block.places))
 
 
-def _carrying_over(web: Web, found: Features, least_sites: int) -> Ints:
-    """The terms that enough pages have, on enough sites to be no one site's name or template."""
-    matrix = found.matrix
-    least_pages = np.clip(len(web) // _PAGES_PER_OCCURRENCE, 2, _MOST_OCCURRENCES_ASKED)
-    _, starts = site_runs(web, matrix, slice(0, matrix.shape[1]))
-    sites = np.diff(np.searchsorted(np.flatnonzero(starts), matrix.indptr))
-    return np.flatnonzero((sites >= least_sites) & (np.diff(matrix.indptr) >= least_pages))
-
-
-def _blocks(training: Training, least_sites: int) -> Iterator[Block]:
+def _blocks(training: Training, selection: TermSelection) -> Iterator[Block]:
     web, views, labelled = training.web, training.views, training.labels.known
     for view, shares in RECIPE.items():
         if _needs(view) not in (None, *views):
             continue
         found = features(web, view)
-        columns = _carrying_over(web, found, least_sites)
+        columns = selection.columns(found)
         if _needs(view) is None:
             measures = ("_".join(term.split("_")[:2]) for term in found.terms(columns).to_pylist())
             columns = columns[
@@ -201,8 +191,9 @@ def _blocks(training: Training, least_sites: int) -> Iterator[Block]:
             yield Block(view, matrix, found.terms(columns), places, np.array(scales, np.float32))
 
 
-def design(training: Training, least_sites: int) -> Design:
+def design(training: Training, *, across_sites: bool) -> Design:
     """Scaled so that a page has a squared length of about 1."""
-    blocks = list(_blocks(training, least_sites))
+    selection = TermSelection(training.web, training.labels, across_sites=across_sites)
+    blocks = list(_blocks(training, selection))
     total = _length(blocks)
     return Design(training.web, [replace(b, scales=b.scales / np.sqrt(total)) for b in blocks])

@@ -10,6 +10,7 @@ from hypertools.errors import DataError
 from hypertools.learn.options import LearnOptions
 from hypertools.learn.training import Training
 from hypertools.rules.model import Model, Setting
+from hypertools.rules.seen_pages import SeenPages
 from hypertools.rules.writer import numbered
 from hypertools.store import files
 from hypertools.store.arrays import Bools
@@ -42,6 +43,7 @@ class Study:
         cls, index: Index, labels: LabelSource, relations: Source | None, options: LearnOptions
     ) -> "Study":
         method = options.method_for(relations=relations is not None)
+        index.use_installed_stemmer()
         rows = Labels(labels)
         pairs = None if relations is None else Relations(relations)
         views = options.views(method, relations=pairs is not None)
@@ -70,6 +72,11 @@ class Study:
             self, web=self.web.take_sites(wanted), labels=self.labels.take(wanted[self.web.site])
         )
 
+    def without_labels_of(self, pages: Bools) -> "Study":
+        labels = self.labels
+        rest = Labelled(labels.classes, labels.positive & ~pages[:, None], labels.known & ~pages)
+        return replace(self, labels=rest)
+
     def learn(self) -> Model:
         if self.relations:
             from hypertools.learn import relations
@@ -79,12 +86,13 @@ class Study:
                 self.web, self.labels, pairs, self.targets, self.method, self.options
             )
             kind: dict[str, Setting] = {"learns": "relations"}
+            seen = self.web.key  # every other pair of these sites is a negative example
         else:
             model = self._learn_classes()
             kind = {"labels": "exclusive" if self.labels.exclusive else "overlapping"}
-        return replace(
-            model, settings={"method": self.method, **self.preprocessing, **kind, **model.settings}
-        )
+            seen = self.web.key[self.labels.known]
+        settings = {"method": self.method, **self.preprocessing, **kind, **model.settings}
+        return replace(model, settings=settings, seen=SeenPages.of_keys(seen))
 
     def _learn_classes(self) -> Model:
         training = Training(

@@ -6,12 +6,15 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import hstack
 
-from hypertools.learn.choosing import WEIGHT_DIGITS, WordChooser
+from hypertools.learn.choosing import WEIGHT_DIGITS, WordChooser, best_words, mutual_information
+from hypertools.learn.counter import column_sums
 from hypertools.learn.training import Training
-from hypertools.rules.counts import Sparse, content_counts
-from hypertools.rules.model import Model, join_weights, rounded, weight_rows
+from hypertools.rules.counts import Sparse, content_counts, presence
+from hypertools.rules.model import Model, Setting, join_weights, rounded, weight_rows
 from hypertools.rules.places import REPRESENTATIONS, place
-from hypertools.store.arrays import Array, strings
+from hypertools.store.arrays import Array, Bools, Floats, Ints, strings
+
+_FEW_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,41 @@ class Bags:
 
 def learn(training: Training) -> Model:
     bags, labels = Bags.of(training), training.labels
-    chooser = WordChooser(bags.counts, among_all=False)
-    tables, numbers = [], {}
-    for target, name in zip(training.targets, training.names):
-        positive = labels.positive[labels.known, target]
-        [(words, weights)] = chooser.choose(positive, ~positive, training.options.features)
+    positive = labels.positive[labels.known][:, training.targets]
+    chooser, size = WordChooser(bags.counts, among_all=False), training.options.features
+    settings: dict[str, Setting] = {}
+    if labels.exclusive and positive.any(1).all() and positive.shape[1] > 2:
+        settings["posterior"] = "all_classes"
+        evidence = _multinomial(bags.counts, positive, size)
+        biases = np.log(np.maximum(positive.sum(0), 0.5) / len(positive))
+    else:
+        # Laplace's estimate flattens a small class far more than the large rest of many classes.
+        classes = int(labels.positive.any(0).sum())
+        rest_share = 1 / (classes - 1) if classes > _FEW_CLASSES else 1
+        evidence = [
+            chooser.choose(own, ~own, size, negative_share=rest_share)[0] for own in positive.T
+        ]
+        biases = np.log(np.maximum(positive.sum(0), 0.5) / np.maximum((~positive).sum(0), 0.5))
+    tables = []
+    for name, (words, weights) in zip(training.names, evidence):
         order = np.argsort(-weights, kind="stable")
         tables.append(bags.rows(name, words[order], weights[order]))
-        prior = np.log(np.maximum([positive.sum(), (~positive).sum()], 0.5))
-        numbers["bias", name] = float(rounded(prior[0] - prior[1], WEIGHT_DIGITS))
-    return Model({}, training.names, numbers=numbers, weights=join_weights(tables))
+    numbers = {
+        ("bias", n): float(b) for n, b in zip(training.names, rounded(biases, WEIGHT_DIGITS))
+    }
+    return Model(settings, training.names, numbers=numbers, weights=join_weights(tables))
+
+
+def _multinomial(counts: Sparse, positive: Bools, size: int | None) -> list[tuple[Ints, Floats]]:
+    """Equation 2.4: for each class, words and their log-probabilities less the classes' mean."""
+    members = positive.T.astype(np.float32)
+    having = column_sums(members, presence(counts))  # shape (classes, words)
+    total = np.bincount(counts.indices, minlength=counts.shape[1])
+    merits = [
+        mutual_information(np.stack([own, total - own]), np.array([pages, len(positive) - pages]))
+        for own, pages in zip(having, positive.sum(0))
+    ]
+    words = best_words(np.max(merits, 0), total > 0, size)
+    occurrences = column_sums(members, counts)[:, words].astype(np.float64) + 1
+    logs = np.log(occurrences / occurrences.sum(1, keepdims=True))
+    return [(words, weights) for weights in rounded(logs - logs.mean(0), WEIGHT_DIGITS)]

@@ -1,7 +1,6 @@
 """Choosing the pages most worth labelling, and the labels most worth a second look."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -71,6 +70,7 @@ def suggest(
     labels is least sure of, and `guess` and `chance` give its opinion.
     """
     opened, options = Index(index, sites), LearnOptions(without=without)
+    opened.use_installed_stemmer()
     views = options.views(options.method_for(relations=False))
     shards, random = opened.shards(), np.random.default_rng(seed)
     drawn = [shards[n] for n in random.permutation(len(shards))]
@@ -93,7 +93,9 @@ def suggest(
         most = max(most, _LEAST_FIRST_CANDIDATES, int(_FIRST_SHARE * len(candidates)))
     candidates = np.sort(candidates[np.argsort(-worth[candidates], kind="stable")[:most]])
     everything = Labelled([], np.zeros((len(web), 0), bool), np.ones(len(web), bool))
-    features = design(Training(web, everything, [], views, options), min(2, len(web.site_names)))
+    features = design(
+        Training(web, everything, [], views, options), across_sites=len(web.site_names) > 1
+    )
     pages = representatives(
         embed(features), web.site, candidates, np.flatnonzero(known), count, seed
     )
@@ -102,9 +104,7 @@ def suggest(
 
 def _scored_without(study: Study, held: Bools) -> Floats:
     """The scores of some pages, from the labels of the others."""
-    truth = study.labels
-    rest = Labelled(truth.classes, truth.positive & ~held[:, None], truth.known & ~held)
-    scores: Floats = WeightScorer(replace(study, labels=rest).learn()).chances(study.web)[held]
+    scores: Floats = WeightScorer(study.without_labels_of(held).learn()).chances(study.web)[held]
     return scores
 
 

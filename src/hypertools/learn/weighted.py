@@ -73,7 +73,7 @@ def learn(training: Training) -> Model:
     kind = (np.maximum(with_rest(targets), 0) / np.append(targets.sum(0) + 1, len(web))).argmax(1)
     fold, by_site = _folds(training, kind)
     whole = Problem(
-        design(training, 2 if by_site else 1), targets, _importance(web.site, kind, known)
+        design(training, across_sites=by_site), targets, _importance(web.site, kind, known)
     )
     asked = training.options.max_rules
     most = asked or min(_DEFAULT_WEIGHTS // len(training.targets), _MOST_DEFAULT_WEIGHTS_PER_CLASS)

@@ -57,6 +57,18 @@ def decide(probabilities: Array, *, exclusive: bool) -> Bools:
     return wins
 
 
+def with_thresholds(model: Model, score: Array, predicted: Bools) -> Bools:
+    """A class with a threshold is predicted exactly from that score up, and before any rival."""
+    thresholds = model.thresholds
+    reached = score >= thresholds
+    decided: Bools = np.where(np.isnan(thresholds), predicted, reached)
+    if model.exclusive:
+        pages = np.flatnonzero(reached.any(1))
+        winner = np.where(reached[pages], score[pages], -np.inf).argmax(1)
+        decided[pages] = winner[:, None] == np.arange(score.shape[1])
+    return decided
+
+
 @dataclass(frozen=True)
 class Calibration:
     """For each class: log-odds are `slope * sum + offset`, if its share of the site is `share`.

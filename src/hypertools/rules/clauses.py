@@ -18,12 +18,16 @@ class Page:
 
 @dataclass(frozen=True)
 class Has:
-    """A page or a link has a stem in one of its views."""
+    """A page or a link has a stem in one of its views.
+
+    Where a typed `term` could be a word or a stem, `as_word` is that word's stem: either counts.
+    """
 
     variable: str
     view: str
     term: str
     negated: bool = False
+    as_word: str = ""
 
 
 @dataclass(frozen=True)

@@ -90,8 +90,9 @@ class Facts:
         reading = self.reading(literal.view)
         by_term = self.web.remember(("by term", literal.view), reading.counts.tocsc)
         true = np.zeros(by_term.shape[0], bool)
-        if (column := pc.index(reading.terms, literal.term).as_py()) >= 0:
-            true[by_term.indices[by_term.indptr[column] : by_term.indptr[column + 1]]] = True
+        for term in filter(None, (literal.term, literal.as_word)):
+            if (column := pc.index(reading.terms, term).as_py()) >= 0:
+                true[by_term.indices[by_term.indptr[column] : by_term.indptr[column + 1]]] = True
         return true
 
     def _is_a(self, literal: IsA) -> Bools:

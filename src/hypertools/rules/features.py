@@ -6,7 +6,7 @@ depend on its own site alone.
 """
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,7 @@ from hypertools.store.arrays import (
 from hypertools.store.web import Web
 
 _AT_ONCE = 1 << 22
+PHRASES = " phrases"  # after the name of a view of single words: the same text in pairs
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ WORD_VIEWS = {
     "title_pairs": WordView("title", "title", "in the title of", singles=False, pairs=True),
     "title_shapes": WordView("title", "title", "in the title of", shapes=True, pairs=True),
     "headings": WordView("headings", "headings", "in the headings of"),
-    "first_heading": WordView("headings", "headings", "in the first heading of", head=6),
+    "first_heading": WordView(
+        "headings", "headings", "in the first words of the headings of", head=6
+    ),
     "url": WordView("url", "url", "in the URL of"),
     "anchors": WordView("anchors", "anchors", "in the links that lead to"),
     "anchor_shapes": WordView(
@@ -143,6 +146,9 @@ def features(web: Web, view: str) -> Features:
         found = Features.of_singles(*MEASURED_VIEWS[view](web))
         if view != "url_shape":
             return found
+    elif view.endswith(PHRASES):
+        words = WORD_VIEWS[view.removesuffix(PHRASES)]
+        found = _word_counts(web, replace(words, singles=False, pairs=True))
     else:
         found = _word_counts(web, WORD_VIEWS[view])
     _weigh(web, found.matrix)
@@ -157,7 +163,7 @@ def in_frugal_order(web: Web, views: Collection[str]) -> Iterator[str]:
             if name in left and view.needs == "anchors" and view.shapes == shapes:
                 left.remove(name)
                 yield name
-        web.forget(("snippet terms", shapes))
+        web.forget(("snippet terms", shapes, shapes))
     yield from left
 
 
@@ -173,7 +179,7 @@ def _word_counts(web: Web, view: WordView) -> Features:
         counts, keys = _count_terms(words, view, code, len(names))
         return Features(counts.tocsc(), names, keys)
     counts, keys = web.remember(
-        ("snippet terms", view.shapes),
+        ("snippet terms", view.shapes, view.pairs),
         lambda: _count_terms(web.snippet_words, view, code, len(names)),
     )
     if view.source == "outgoing_anchors":

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from hypertools.rules.clauses import Clause
+from hypertools.rules.seen_pages import SeenPages
 from hypertools.store.arrays import Array
 
 # `owner` is a class, an invented predicate or a stored example. `line` is its line in the file.
@@ -34,10 +35,20 @@ class Model:
     patterns: Sequence[Clause] = ()
     numbers: dict[tuple[str, str], float] = field(default_factory=dict)
     weights: pa.Table = field(default_factory=WEIGHTS.empty_table)
+    seen: SeenPages = field(default_factory=SeenPages)
 
     @property
     def method(self) -> str:
         return str(self.settings["method"])
+
+    @property
+    def language(self) -> str:
+        return str(self.settings.get("language", "english"))
+
+    @property
+    def thresholds(self) -> Array:
+        """For each target, the least score at which it is predicted, or NaN if none is set."""
+        return np.array([self.numbers.get(("threshold", name), np.nan) for name in self.targets])
 
     @property
     def is_relational(self) -> bool:

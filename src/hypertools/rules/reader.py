@@ -1,6 +1,9 @@
 """From the text of a rules file to a model. Nothing in the file is ever executed."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +13,9 @@ from hypertools.choices import CLASS_METHODS, CLAUSE_METHODS, RELATION_METHODS
 from hypertools.errors import DataError
 from hypertools.rules.clause_reader import read_clause
 from hypertools.rules.clauses import Bayes, Clause
-from hypertools.rules.model import WEIGHTS, Model, Setting
+from hypertools.rules.idle_rules import Idle, idle_clauses, idle_facts, idle_weights, warn_of
+from hypertools.rules.model import WEIGHTS, Model, Setting, join_weights
+from hypertools.rules.places import UNLINKED
 from hypertools.rules.prolog import (
     NUMBER,
     PLAIN_ATOM,
@@ -20,12 +25,15 @@ from hypertools.rules.prolog import (
     read_sentences,
     without_block_comments,
 )
+from hypertools.rules.seen_pages import LINE, SeenPages
+from hypertools.rules.typed_terms import with_typed_terms_stemmed, wordlike_stems
 from hypertools.rules.vocabulary import weight_columns
-from hypertools.rules.writer import FORMAT_VERSION, LARGEST_FILE_BYTES, NUMBER_LEGENDS
+from hypertools.rules.writer import FORMAT_VERSION, HEADER, LARGEST_FILE_BYTES, NUMBER_LEGENDS
 from hypertools.store import files
 from hypertools.store.arrays import find_strings, numbers, strings
 from hypertools.store.labels import MOST_CLASSES
 from hypertools.store.sheets import source_name
+from hypertools.store.stems import languages
 
 LARGEST_FREE_TEXT_BYTES = 4 << 20  # all but comments and weights as `learn` writes them
 MOST_CLAUSES = 10_000
@@ -39,8 +47,11 @@ _CHOICES = {
     "labels": ("exclusive", "overlapping"),
     "term_weighting": ("b", "a", "l"),
     "other_classes": ("some", "none"),
+    "posterior": ("each_class", "all_classes"),
+    "language": tuple(languages()),
 }
 _RANGES = {"neighbours": (1, LARGEST_NUMBER), "mix_trust": (0, 1)}
+_SETTINGS = (*_CHOICES, *_RANGES, "stop_words", "stemmer", "penalty")
 
 
 def load_model(model: "Model | files.PathLike") -> Model:
@@ -64,21 +75,43 @@ def load_model(model: "Model | files.PathLike") -> Model:
 
 def parse_model(text: str, name: str) -> Model:
     try:
-        weights, rest = _split_off_weights(without_block_comments(text))
-        reading = _Reading()
+        weights, seen, rest = _split_off_bulk(without_block_comments(text))
+        reading = _Reading(seen)
         for sentence in read_sentences(rest):
             reading.add(sentence)
-        return reading.model(weights)
+        model = reading.model(weights)
     except PrologError as error:
         raise DataError(f"{name}: {error}") from None
+    # `learn` writes its rules between its header and its numbers.
+    number_lines = [line for (kind, _), line in reading.first_lines.items() if kind != "setting"]
+    first_added = min(number_lines, default=np.inf) if text.startswith(HEADER) else 0
+    stems = wordlike_stems(model, first_added) if reading.version == 1 else reading.stems
+    model = _also_for_unlinked_pages(with_typed_terms_stemmed(model, stems), first_added)
+    idle = idle_facts(model, reading.lines), idle_weights(model), idle_clauses(model)
+    warn_of(name, chain(reading.idle, *idle))
+    return model
 
 
-def _split_off_weights(text: str) -> tuple[pa.Table, list[tuple[int, str]]]:
-    """Weights in their usual form, read in bulk, and the other lines with their numbers."""
+def _also_for_unlinked_pages(model: Model, first_added: float) -> Model:
+    """A person's rule about the page itself holds whether or not any page links to it."""
+    weights, place = model.weights, model.weights["place"]
+    added = numbers(pc.equal(place, "page")) & (numbers(weights["line"]) >= first_added)
+    if not (first_added and added.any() and pc.any(pc.equal(place, UNLINKED)).as_py()):
+        return model
+    twins = weights.filter(added).set_column(1, "place", pa.repeat(UNLINKED, int(added.sum())))
+    return replace(model, weights=join_weights([weights, twins]))
+
+
+def _split_off_bulk(text: str) -> tuple[pa.Table, list[str], list[tuple[int, str]]]:
+    """Weights and fingerprints in their usual form, and the other lines with their numbers."""
     lines = pc.ascii_trim_whitespace(pc.split_pattern(strings([text]), "\n").flatten())
     is_weight = numbers(pc.match_substring_regex(lines, _SIMPLE_WEIGHT))
     lengths = numbers(pc.binary_length(lines))
-    other = np.flatnonzero(~is_weight & (lengths > 0) & ~numbers(pc.starts_with(lines, "%")))
+    is_seen = numbers(pc.match_substring_regex(lines, rf"^trained_on\('{LINE}'\)\.$"))
+    seen = pc.utf8_slice_codeunits(lines.filter(is_seen), len("trained_on('"), -3).to_pylist()
+    other = np.flatnonzero(
+        ~is_weight & ~is_seen & (lengths > 0) & ~numbers(pc.starts_with(lines, "%"))
+    )
     if len(over := other[np.cumsum(lengths[other]) > LARGEST_FREE_TEXT_BYTES]):
         limit = f"{LARGEST_FREE_TEXT_BYTES >> 20} MB"
         raise PrologError(over[0] + 1, f"the file's clauses are over the limit of {limit}")
@@ -87,11 +120,12 @@ def _split_off_weights(text: str) -> tuple[pa.Table, list[tuple[int, str]]]:
     columns = [pc.ascii_trim(pc.list_element(cells, n), "'") for n in range(5)]
     columns[4] = columns[4].cast(pa.float64())
     weights = pa.table([*columns, np.flatnonzero(is_weight).astype(np.int32) + 1], schema=WEIGHTS)
-    return weights, list(zip((other + 1).tolist(), lines.take(other).to_pylist()))
+    return weights, seen, list(zip((other + 1).tolist(), lines.take(other).to_pylist()))
 
 
 @dataclass
 class _Reading:
+    seen: list[str]
     version: float | None = None
     settings: dict[str, Setting] = field(default_factory=dict)
     targets: dict[str, None] = field(default_factory=dict)
@@ -99,6 +133,17 @@ class _Reading:
     patterns: list[Clause] = field(default_factory=list)
     numbers: dict[tuple[str, str], float] = field(default_factory=dict)
     weights: list[dict[str, object]] = field(default_factory=list)
+    stems: list[str] = field(default_factory=list)
+    # Of each setting, as ("setting", key), and of each number: its last line, and its first.
+    lines: dict[tuple[str, str], int] = field(default_factory=dict)
+    first_lines: dict[tuple[str, str], int] = field(default_factory=dict)
+    idle: list[Idle] = field(default_factory=list)
+
+    def _note(self, fact: tuple[str, str], line: int) -> None:
+        if fact in self.lines:
+            self.idle.append((self.lines[fact], f"line {line} sets it again"))
+        self.lines[fact] = line
+        self.first_lines.setdefault(fact, line)
 
     def add(self, sentence: Sentence) -> None:
         line = sentence.line
@@ -129,6 +174,13 @@ class _Reading:
             case "setting", (str(key), str() | float() as value):
                 _check_setting(line, key, value)
                 self.settings[key] = value
+                self._note((name, key), line)
+                if key not in _SETTINGS:
+                    self.idle.append((line, f"there is no setting {key[:40]!r}"))
+            case "stems", (list(stems),) if all(isinstance(stem, str) for stem in stems):
+                self.stems += stems
+            case "trained_on", (str(fingerprints),) if re.fullmatch(LINE, fingerprints):
+                self.seen.append(fingerprints)
             case "target", (str(target),):
                 self.targets[target] = None
                 if len(self.targets) > MOST_CLASSES:
@@ -139,6 +191,7 @@ class _Reading:
                 if abs(value) > LARGEST_NUMBER or (name == "share" and not 0 < value <= 1):
                     raise PrologError(line, f"{value:g} is out of range for {name}")
                 self.numbers[name, owner] = value
+                self._note((name, owner), line)
             case _:
                 raise PrologError(
                     line,
@@ -164,6 +217,7 @@ class _Reading:
             self.patterns,
             self.numbers,
             weights.combine_chunks(),
+            SeenPages.of_lines(self.seen),
         )
         _check_clauses(model)
         _check_weights(model)
@@ -171,6 +225,8 @@ class _Reading:
 
 
 def _check_setting(line: int, key: str, value: Setting) -> None:
+    if key not in _SETTINGS and (near := get_close_matches(key, _SETTINGS, 1)):
+        raise PrologError(line, f"there is no setting {key[:40]!r}; did you mean {near[0]}?")
     if key in _CHOICES and value not in _CHOICES[key]:
         choices = ", ".join(str(choice).removesuffix(".0") for choice in _CHOICES[key])
         raise PrologError(line, f"the setting {key} must be one of {choices}")

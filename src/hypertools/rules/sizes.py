@@ -1,7 +1,7 @@
 """A page apart from its words: its sizes, its standing in its site, and its URL's shape."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,36 @@ _BINS = 16
 _RANK_STEPS = 6
 _PAGERANK_ROUNDS = 20
 _DAMPING = 0.85
+_SIZES = ("links_in", "links_out", "links_both_ways", "text_words", "title_words", "anchor_words")
+_STANDINGS = (
+    *(
+        f"most_links_{way}_a_{page}_page"
+        for page in ("linking", "linked")
+        for way in ("out_of", "into")
+    ),
+    *("links_to_dead_ends", "pages_only_it_links_to", "share_of_links_given"),
+    *("share_of_links_received", "pagerank"),
+)
+_BINS_PER_DOUBLING = {"share_of_links_given": 2, "share_of_links_received": 3, "pagerank": 2}
+_RANK_BINS = [f"percentile_{round(100 * n / _RANK_STEPS)}" for n in range(_RANK_STEPS + 1)]
+
+
+def _logarithmic_bins(measure: str) -> list[str]:
+    steps = _BINS_PER_DOUBLING.get(measure, 1)
+    return [f"near_{round(2 ** (n / steps) - 1, 1):g}" for n in range(_BINS)]
+
+
+def _any_of(terms: Iterable[str]) -> str:
+    return f"^({'|'.join(map(re.escape, terms))})$"
+
+
+# What the terms of each view look like.
+TERM_PATTERNS = {
+    "size": _any_of(f"{m}_{name}" for m in _SIZES for name in _logarithmic_bins(m)),
+    "size_rank": _any_of(f"{m}_{name}" for m in _SIZES for name in _RANK_BINS),
+    "standing": _any_of(f"{m}_{name}" for m in _STANDINGS for name in _logarithmic_bins(m)),
+    "url_shape": "^(depth:[0-9]+$|ending:|(name|path):[^b-zB-Z1-9]*$)",
+}
 
 
 def _sizes(web: Web) -> dict[str, Array]:
@@ -56,27 +86,23 @@ def _binned(
     return matrix, strings(names)
 
 
-def _logarithmic(
-    measures: Mapping[str, Array], bins_per_doubling: Mapping[str, int]
-) -> tuple[Sparse, pa.Array]:
+def _logarithmic(measures: Mapping[str, Array]) -> tuple[Sparse, pa.Array]:
     positions, labels = {}, {}
     for name, values in measures.items():
-        steps = bins_per_doubling.get(name, 1)
-        positions[name] = steps * np.log2(1 + values)
-        labels[name] = [f"near_{round(2 ** (n / steps) - 1, 1):g}" for n in range(_BINS)]
+        positions[name] = _BINS_PER_DOUBLING.get(name, 1) * np.log2(1 + values)
+        labels[name] = _logarithmic_bins(name)
     return _binned(positions, labels)
 
 
 def size(web: Web) -> tuple[Sparse, pa.Array]:
-    return _logarithmic(web.remember("sizes", lambda: _sizes(web)), {})
+    return _logarithmic(web.remember("sizes", lambda: _sizes(web)))
 
 
 def size_rank(web: Web) -> tuple[Sparse, pa.Array]:
     """Where each size ranks among the pages of the site."""
     sizes = web.remember("sizes", lambda: _sizes(web))
-    labels = [f"percentile_{round(100 * n / _RANK_STEPS)}" for n in range(_RANK_STEPS + 1)]
     positions = {name: _RANK_STEPS * _percentiles(web, values) for name, values in sizes.items()}
-    return _binned(positions, dict.fromkeys(sizes, labels))
+    return _binned(positions, dict.fromkeys(sizes, _RANK_BINS))
 
 
 def _percentiles(web: Web, values: Array) -> Floats:
@@ -108,8 +134,7 @@ def standing(web: Web) -> tuple[Sparse, pa.Array]:
         "share_of_links_received": incoming.matrix @ out_share,
         "pagerank": pagerank - 1,
     }
-    finer = {"share_of_links_given": 2, "share_of_links_received": 3, "pagerank": 2}
-    return _logarithmic({name: np.maximum(values, 0) for name, values in measures.items()}, finer)
+    return _logarithmic({name: np.maximum(values, 0) for name, values in measures.items()})
 
 
 _URL_SHAPES = bytes.maketrans(

@@ -10,6 +10,14 @@ from hypertools.store.web import Web
 # A path that forks at a page with more links than this joins too many pairs to mean anything.
 MANY_LINKS = 200
 URL_TRAITS = ("same_folder", "leads_down", "leads_up")
+PAGE_TRAITS = ("many_links_in", "many_links_out")
+LINK_TRAITS = (
+    "all_words_capitalised",
+    "alphanumeric_word",
+    "names_its_target",
+    "returned",
+    *URL_TRAITS,
+)
 
 
 def page_traits(web: Web) -> dict[str, Bools]:

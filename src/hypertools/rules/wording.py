@@ -1,11 +1,20 @@
 """Rules in plain words."""
 
+import re
 from collections.abc import Mapping
 
 from hypertools.rules.clauses import ANY, Bayes, Clause, Has, IsA, LinkTo, Literal
 from hypertools.rules.features import WORD_VIEWS
 from hypertools.rules.places import IN_WORDS
 
+_NUMBER = re.compile("0[0.]*")
+_DIGITS = ("one digit", "two digits", "three digits", "four digits or more")
+_SHAPES = {
+    "a": "a word in lower case",
+    "Aa": "a capitalised word",
+    "A": "a single capital",
+    "AA": "a word in capitals",
+}
 _WHERE = {
     "text": "in its text",
     "title": "in its title",
@@ -53,5 +62,20 @@ def weight_in_words(place: str, view: str, term: str, spelling: str | None = Non
         return f'the URL {part} "{shape}", for {where}'
     if view not in WORD_VIEWS:
         return f"{term.replace('_', ' ')}, for {where}"
-    reading = WORD_VIEWS[view]
-    return f'{"words shaped like " * reading.shapes}"{spelling or term}" {reading.says} {where}'
+    reading, parts = WORD_VIEWS[view], term.split(" ")
+    if not reading.shapes and not any(map(_NUMBER.fullmatch, parts)):
+        return f'"{spelling or term}" {reading.says} {where}'
+    # The rule is about a kind of word, of which the page's own is only an example.
+    words = zip(parts, (spelling or term).split(" "))
+    kinds = (
+        _shape_in_words(p) if reading.shapes or _NUMBER.fullmatch(p) else f'"{w}"' for p, w in words
+    )
+    example = f' (such as "{spelling}")' if spelling else ""
+    return f"{' and then '.join(kinds)}{example} {reading.says} {where}"
+
+
+def _shape_in_words(shape: str) -> str:
+    if shape.strip("0") == "":
+        return f"a number of {_DIGITS[min(len(shape), len(_DIGITS)) - 1]}"
+    kind = "a number" if _NUMBER.fullmatch(shape) else "a word"
+    return _SHAPES.get(shape, f"{kind} shaped like {shape.replace('a', 'x').replace('A', 'X')}")

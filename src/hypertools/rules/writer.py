@@ -26,11 +26,14 @@ from hypertools.rules.clauses import (
 )
 from hypertools.rules.model import Model
 from hypertools.rules.prolog import atom, atoms, number
+from hypertools.rules.typed_terms import wordlike_stems
 from hypertools.store import files
 from hypertools.store.arrays import encode, run_starts, strings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+HEADER = "% Rules learned by hypertools. Edit them freely: `hypertools score` obeys this file."
 LARGEST_FILE_BYTES = 256 << 20
+_STEMS_IN_A_LINE = 8
 _WEIGHT_LEGENDS = {
     "weighted": "weight(Class, Where, View, Term, Weight): for the class if positive, else against",
     "bayes": "weight(Class, Where, View, Stem, LogOdds)",
@@ -121,9 +124,26 @@ def _number_lines(model: Model) -> Iterator[str]:
         yield f"{name}({atom(owner)}, {number(value)})."
 
 
+def _records(model: Model) -> Iterator[str]:
+    """What the program needs to know of the training, and nobody needs to edit."""
+    if stems := wordlike_stems(model):
+        yield from (
+            "",
+            "% stems([...]): the terms above that look like words, but are stems already",
+        )
+        for start in range(0, len(stems), _STEMS_IN_A_LINE):
+            yield f"stems({_list(map(atom, stems[start : start + _STEMS_IN_A_LINE]))})."
+    if lines := model.seen.lines():
+        yield from (
+            "",
+            "% trained_on(...): fingerprints of the pages that must not measure this model",
+        )
+        yield from (f"trained_on('{line}')." for line in lines)
+
+
 def _before_weights(model: Model) -> list[str | Clause]:
     return [
-        "% Rules learned by hypertools. Edit them freely: `hypertools score` obeys this file.",
+        HEADER,
         ":- encoding(utf8).",
         f"format_version({FORMAT_VERSION}).",
         *(
@@ -150,7 +170,7 @@ def numbered(model: Model) -> Model:
 
 def model_text(model: Model) -> str:
     lines = [clause_text(x) if isinstance(x, Clause) else x for x in _before_weights(model)]
-    lines += [*_weight_lines(model.weights), *_number_lines(model)]
+    lines += [*_weight_lines(model.weights), *_number_lines(model), *_records(model)]
     return "\n".join(lines).rstrip("\n") + "\n"
 
 

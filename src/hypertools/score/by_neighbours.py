@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from hypertools.rules.calibration import with_thresholds
 from hypertools.rules.counts import Sparse, content_counts, mapping
 from hypertools.rules.model import Model
 from hypertools.rules.places import Place, place
@@ -110,7 +111,8 @@ class NeighbourScorer:
         for rank in reversed(range(labels.shape[1])):
             voted = (labels[:, rank] > 0) & (nearest.cosine[:, rank, None] > 0)
             rule = np.where(voted, self.lines[nearest.example[:, rank], None], rule)
-        return Scored(np.round(votes / self.k, DECIMALS) + 0.0, predicted, rule)
+        score = np.round(votes / self.k, DECIMALS) + 0.0
+        return Scored(score, with_thresholds(self.model, score, predicted), rule)
 
     def score(self, web: Web) -> Scored:
         return self._scored(self.nearest(web, np.arange(len(web))))

@@ -4,10 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow.compute as pc
 
-from hypertools.rules.calibration import Calibration, centred, decide, softmax
+from hypertools.rules.calibration import Calibration, centred, decide, softmax, with_thresholds
 from hypertools.rules.counts import Sparse, content_counts, per_entry, with_data
-from hypertools.rules.features import WORD_VIEWS, Features, Terms, features, in_frugal_order
+from hypertools.rules.features import (
+    PHRASES,
+    WORD_VIEWS,
+    Features,
+    Terms,
+    features,
+    in_frugal_order,
+)
 from hypertools.rules.model import Model
 from hypertools.rules.places import UNLINKED, place, unlinked
 from hypertools.rules.wording import weight_in_words
@@ -61,9 +69,15 @@ class WeightScorer:
             np.array([model.numbers.get((fact, name), 0) for name in model.targets])
             for fact in ("bias", "unlinked_bias")
         )
-        self.lines = np.append(numbers(weights["line"]), 0)
+        self.lines = np.append(numbers(weights["line"]), [0])
         owner = find_strings(strings(model.targets), weights["owner"])
-        view, views = encode(weights["view"])
+        # Two words in a view of single words are a phrase, which has features of its own.
+        single = strings([] if self.is_bayes else [v for v, w in WORD_VIEWS.items() if not w.pairs])
+        is_phrase = pc.and_(
+            pc.is_in(weights["view"], single), pc.match_substring(weights["term"], " ")
+        )
+        suffix = pc.if_else(is_phrase, PHRASES, "")
+        view, views = encode(pc.binary_join_element_wise(weights["view"], suffix, ""))
         every_term, terms = encode(weights["term"])
         self.terms = Terms.of(terms)
         self.weights: dict[str, _Weights] = {}
@@ -108,7 +122,11 @@ class WeightScorer:
             matrix = matrix.tocsr()
             for number, name in sorted(enumerate(weights.places), key=lambda item: item[1]):
                 yield _Block(
-                    view, name, matrix, weights.value[terms, number], weights.row[terms, number]
+                    view.removesuffix(PHRASES),
+                    name,
+                    matrix,
+                    weights.value[terms, number],
+                    weights.row[terms, number],
                 )
 
     def _used_blocks(self, web: Web) -> list[_Block]:
@@ -131,12 +149,16 @@ class WeightScorer:
         )
 
     def _probabilities(self, web: Web, sums: Floats, adjusted: Floats) -> tuple[Floats, Array]:
-        if self.is_bayes:
+        exclusive = self.model.exclusive
+        if not self.is_bayes:
+            chance = Calibration.of(self.model).probabilities(web, adjusted)
+        elif exclusive := self.model.settings.get("posterior") == "all_classes":
+            chance = softmax(sums)
+        else:
             odds = sums.ravel()
             chance = softmax(np.column_stack([odds, np.zeros(len(odds))]))[:, 0].reshape(sums.shape)
-            return significant(chance), chance > 0.5
-        chance = Calibration.of(self.model).probabilities(web, adjusted)
-        return significant(chance), decide(chance, exclusive=self.model.exclusive)
+        score = significant(chance)
+        return score, with_thresholds(self.model, score, decide(chance, exclusive=exclusive))
 
     def chances(self, web: Web) -> Floats:
         """The scores alone, without the search for each page's weightiest rule."""

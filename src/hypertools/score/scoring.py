@@ -1,9 +1,11 @@
 """Applying a model to an index, one shard at a time."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable
 from functools import partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hypertools.choices import CLAUSE_METHODS
 from hypertools.errors import DataError, UsageError
@@ -22,7 +24,11 @@ from hypertools.store.scores import scores_table
 from hypertools.store.sheets import Source, source_name
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.spreading import write_by_shard
+from hypertools.store.stems import INSTALLED_STEMMER
+from hypertools.store.web import Web
 from hypertools.workers import ALL_CORES, Workers
+
+log = logging.getLogger(__name__)
 
 
 def scorer_for(model: Model) -> Scorer:
@@ -45,7 +51,28 @@ def open_model(source: Model | files.PathLike, index: Index) -> Model:
                 f"{name}: was learned with {key} {own}, but {index.name} has {other};"
                 f" preprocess both with the same --{key.replace('_', '-')}"
             )
+    _agree_on_stems(model, name, index)
     return model
+
+
+def _agree_on_stems(model: Model, name: str, index: Index) -> None:
+    wanted = model.settings.get("stemmer")
+    if wanted == INSTALLED_STEMMER:
+        index.use_installed_stemmer()
+    elif wanted is None and index.stemmer and "language" in model.settings:
+        log.info(
+            "%s: does not name its stemmer; if that was not %s, a few rules will not fire until you"
+            " learn again",
+            name,
+            index.stemmer,
+        )
+    elif wanted not in (None, index.stemmer):
+        log.warning(
+            "%s: has the stems of %s, which is not installed, so a few rules may not fire; learn"
+            " again",
+            name,
+            wanted,
+        )
 
 
 def membership_for(model: Model, classes: Source | None) -> Membership | None:
@@ -62,16 +89,24 @@ def membership_for(model: Model, classes: Source | None) -> Membership | None:
     return membership
 
 
-def _score_pages(
-    index: Index, targets: Sequence[str], scorer: Scorer, best: bool, sites: Ints
-) -> pa.Table:
+def _with_label_seen(table: pa.Table, column: str, model: Model, web: Web) -> pa.Table:
+    """A model that does not say what it was trained on gives no such column."""
+    if not len(model.seen.fingerprints):
+        return table
+    seen = web.url.filter(model.seen.include(web.key))
+    return table.append_column("label_seen", pc.is_in(table[column], seen))
+
+
+def _score_pages(index: Index, model: Model, scorer: Scorer, best: bool, sites: Ints) -> pa.Table:
     web = index.load(sites, scorer.views, quotes=False)
-    return scores_table(web, targets, scorer.score(web), best=best)
+    table = scores_table(web, model.targets, scorer.score(web), best=best)
+    return _with_label_seen(table, "url", model, web)
 
 
 def _score_pairs(index: Index, scorer: PairScorer, membership: Membership, sites: Ints) -> pa.Table:
     web = index.load(sites, scorer.views)
-    return scorer.score(web, membership.of(web.url, web.key))
+    table = scorer.score(web, membership.of(web.url, web.key))
+    return _with_label_seen(table, "source", scorer.model, web)
 
 
 def _prepare(
@@ -79,7 +114,7 @@ def _prepare(
 ) -> Callable[[Ints], pa.Table]:
     model = open_model(source, index)
     if (membership := membership_for(model, classes)) is None:
-        return partial(_score_pages, index, model.targets, scorer_for(model), best)
+        return partial(_score_pages, index, model, scorer_for(model), best)
     if best:
         raise UsageError("--best is for a model of classes; a pair already has one row")
     membership.require_pages_of(index)
@@ -102,6 +137,7 @@ def score(
     )
 
 
+@files.guarding()
 def score_to_file(
     model: Model | files.PathLike,
     index: files.PathLike,

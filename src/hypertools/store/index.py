@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.store import files
+from hypertools.store.addresses import Addresses
 from hypertools.store.arrays import (
     Bools,
     GrowingRuns,
@@ -26,6 +27,7 @@ from hypertools.store.arrays import (
 from hypertools.store.folders import Folder
 from hypertools.store.identity import fingerprint
 from hypertools.store.sites import ALL_SITES, Sites
+from hypertools.store.stems import INSTALLED_STEMMER, stems_of
 from hypertools.store.web import PAGE_VIEWS, Links, Vocabulary, Web
 
 
@@ -39,6 +41,7 @@ class Index(Folder):
         self._site_starts = offsets_of(self._site_pages)
         self._part_starts = offsets_of(np.array(self.manifest["parts"]))
         self.chosen: Bools = np.ones(len(self.sites), bool)
+        self.stemmer: str | None = self.manifest["settings"].get("stemmer")
         if sites != ALL_SITES:
             self.chosen = np.array(sites.choose(self.sites["site"].to_pylist(), self.name))
 
@@ -47,7 +50,12 @@ class Index(Folder):
         """What a model must share with an index to be used on it."""
         stored = self.manifest["settings"]
         digest = fingerprint(" ".join(stored["stop_words"])) >> 32
-        return {"language": stored["language"], "stop_words": f"list_{digest:08x}"}
+        named = {"stemmer": self.stemmer} if self.stemmer else {}
+        return {"language": stored["language"], "stop_words": f"list_{digest:08x}", **named}
+
+    def use_installed_stemmer(self) -> None:
+        """If another release made the stored stems, make them again whenever words are loaded."""
+        self.stemmer = INSTALLED_STEMMER
 
     def shards(self, sites: Ints | None = None) -> list[Ints]:
         """Sites in batches that are stored together. The default is all chosen sites."""
@@ -84,6 +92,11 @@ class Index(Folder):
         pages, parts = self._pages_of(sites)
         table = pa.concat_tables(self._read_pages(pages, part, columns) for part in parts)
         return table.append_column("site", pa.array(np.repeat(sites, self._site_pages[sites])))
+
+    def sites_of(self, typed: Sequence[str]) -> Ints:
+        """The site of the page that each URL names, or -1."""
+        pages = self.addresses(np.flatnonzero(self.chosen), ["key"])
+        return np.append(numbers(pages["site"]), -1)[Addresses(typed).find(numbers(pages["key"]))]
 
     def load(
         self,
@@ -160,7 +173,10 @@ class Index(Folder):
             row = np.empty(len(written), np.int64)
             row[number] = np.arange(len(table))
             table = table.take(row)
-        stem, stems = encode_sorted(table["stem"])
+        stems = table["stem"]
+        if self.stemmer != self.manifest["settings"].get("stemmer"):
+            stems = stems_of(whole(table["word"]), whole(table["shape"]), self.settings["language"])
+        stem, stems = encode_sorted(stems)
         shape, shapes = encode_sorted(table["shape"])
         vocabulary = Vocabulary(
             whole(table["word"]), stem, shape, numbers(table["stop"]), stems, shapes

@@ -1,6 +1,8 @@
 """Labels: reading them, and matching them to pages."""
 
 import logging
+import os
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -12,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.errors import DataError
-from hypertools.plain import harmless
+from hypertools.plain import counted, harmless
 from hypertools.store import files
-from hypertools.store.addresses import Addresses, host_pattern, like, match_patterns
+from hypertools.store.addresses import Addresses, host_pattern, match_patterns
 from hypertools.store.arrays import (
     Array,
     Bools,
@@ -28,6 +30,7 @@ from hypertools.store.arrays import (
 from hypertools.store.index import Index
 from hypertools.store.sheets import Layout, Source, read_table, source_name
 from hypertools.store.sites import some_of
+from hypertools.store.wildcards import matching
 
 URL_HEADERS = ("url", "urls", "uri", "page", "page url", "address", "link")
 LABELS = Layout(
@@ -38,6 +41,11 @@ LabelSource: TypeAlias = Source | Sequence[Source]
 MOST_CLASSES = 1_000
 _COLUMNS = pa.schema({"url": pa.string(), "label": pa.string()})
 _EXCLUSIVE_SHARE = 0.99
+_OWN_URL = 1 << 40  # more precise than any pattern
+_TABLE_ENDINGS = (
+    *(".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq", ".jsonl", ".ndjson", ".json"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+)
 
 log = logging.getLogger(__name__)
 
@@ -104,15 +112,15 @@ class Labels:
     """The rows of one or more labels files that have a label."""
 
     def __init__(self, source: LabelSource, *, allow_empty: bool = False) -> None:
-        sources = source if isinstance(source, list | tuple) else [source]
-        self.name = ", ".join(map(source_name, sources))
-        table = pa.concat_tables(read_table(one, LABELS).cast(_COLUMNS) for one in sources)
-        # Files that were joined end to end repeat their header.
-        is_header = pc.is_in(pc.utf8_lower(table["url"]), strings(URL_HEADERS))
-        table = table.filter(pc.and_not(pc.not_equal(table["label"].fill_null(""), ""), is_header))
+        given = source if isinstance(source, list | tuple) else [source]
+        self.name = ", ".join(map(source_name, given))
+        tables = [_rows_with_a_label(one) for each in given for one in _files_in(each)]
+        table = pa.concat_tables([_COLUMNS.empty_table(), *tables])
+        self._file = np.repeat(np.arange(len(tables)), [len(rows) for rows in tables])
         if not len(table) and not allow_empty:
             raise DataError(f"{self.name}: has no row with a label")
         self.urls: list[str] = table["url"].to_pylist()
+        self._said_replaced = False
         self._addresses = Addresses(self.urls)
         self._patterns = [row for row, url in enumerate(self.urls) if "*" in url]
         self.label, self.classes = encode_names(table["label"], self.name)
@@ -130,20 +138,23 @@ class Labels:
     def match(
         self, urls: pa.Array, keys: Array, *, required: bool = True, report: bool = False
     ) -> Labelled:
-        """A page's own URL wins over patterns, and a more specific pattern over a broader one."""
-        page = self._addresses.find(keys)
+        """A later file wins. In one file, a page's own URL wins, then the more specific pattern."""
+        page, row, precision = self._matches(urls, keys)
+        used = np.isin(np.arange(len(self.urls)), row)
+        in_its_file = _are_highest(
+            page * (self._file.max(initial=0) + 1) + self._file[row], precision
+        )
+        page, row = page[in_its_file], row[in_its_file]
+        latest = _are_highest(page, self._file[row])
         positive = np.zeros((len(keys), len(self.classes)), bool)
-        used = page >= 0
-        rows = [row for row in self._patterns if not used[row]]
-        rows.sort(key=lambda n: -_precision(self.urls[n]))
-        positive[page[used], self.label[used]] = True
-        settled = np.where(positive.any(1), np.inf, 0)
-        for row, pages in zip(rows, match_patterns(urls, [self.urls[n] for n in rows])):
-            precision = _precision(self.urls[row])
-            used[row] = len(pages) > 0
-            pages = pages[settled[pages] <= precision]
-            positive[pages, self.label[row]] = True
-            settled[pages] = precision
+        positive[page[latest], self.label[row[latest]]] = True
+        replaced = distinct(page[~positive[page, self.label[row]]])
+        if required and len(replaced) and not self._said_replaced:
+            self._said_replaced = True
+            log.info(
+                "%s: a later file replaced the labels of %s, such as %s",
+                *(self.name, counted(len(replaced), "page"), urls[replaced[0]]),
+            )
         if required and not used.any():
             raise self._no_match(urls)
         if report and not used.all():
@@ -159,11 +170,58 @@ class Labels:
             )
         return Labelled(self.classes, positive, positive.sum(1) > 0)
 
+    def _matches(self, urls: pa.Array, keys: Array) -> tuple[Ints, Ints, Ints]:
+        """Each page that a row names, that row, and how precisely it names the page."""
+        page = self._addresses.find(keys)
+        exact = np.flatnonzero(page >= 0)
+        patterns = [row for row in self._patterns if page[row] < 0]
+        covered = match_patterns(urls, [self.urls[row] for row in patterns])
+        sizes = np.array([len(pages) for pages in covered], np.int64)
+        precisions = np.array([_precision(self.urls[row]) for row in patterns], np.int64)
+        return (
+            np.concatenate([page[exact], *covered]),
+            np.append(exact, np.repeat(np.array(patterns, np.int64), sizes)),
+            np.append(np.full(len(exact), _OWN_URL), np.repeat(precisions, sizes)),
+        )
+
     def _no_match(self, urls: pa.Array) -> DataError:
         return DataError(
             f"{self.name}: no label matches a page; labels have URLs like {self.urls[0]}, and"
             f" pages like {urls[0]}"
         )
+
+
+def _files_in(source: Source) -> list[Source]:
+    """A file, or the tables in a folder in the order of their names: round9 before round10."""
+    if isinstance(source, pa.Table) or not files.is_folder(folder := os.fspath(source)):
+        return [source]
+    # Hidden files, and those that a spreadsheet keeps beside an open one, are not the user's.
+    names = [e.base_name for e in files.listing(folder) if e.base_name[0] not in ".~" and e.is_file]
+    tables = [name for name in names if name.lower().endswith(_TABLE_ENDINGS)]
+    if not tables:
+        raise DataError(f"{folder}: holds no labels file, such as a .csv or an .xlsx")
+    if others := {*names} - {*tables}:
+        log.info("%s: only tables are read, and not %s", folder, some_of(others))
+    tables.sort(
+        key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+    )
+    return [os.path.join(folder, name) for name in tables]
+
+
+def _rows_with_a_label(source: Source) -> pa.Table:
+    table = read_table(source, LABELS).cast(_COLUMNS)
+    # Files that were joined end to end repeat their header.
+    is_header = pc.is_in(pc.utf8_lower(table["url"]), strings(URL_HEADERS))
+    return table.filter(pc.and_not(pc.not_equal(table["label"].fill_null(""), ""), is_header))
+
+
+def _are_highest(group: Ints, rank: Ints) -> Bools:
+    """Where a rank is the highest of its group."""
+    groups, number = np.unique(group, return_inverse=True)
+    highest = np.zeros(len(groups), np.int64)
+    np.maximum.at(highest, number, rank)
+    are_highest: Bools = rank == highest[number]
+    return are_highest
 
 
 def _precision(pattern: str) -> int:
@@ -175,11 +233,12 @@ def sites_on_hosts(index: Index, typed: Sequence[str]) -> Ints:
     hosts, site = index.hosts()
     named = set(map(host_pattern, typed))
     found = find_strings(strings(sorted(named)), hosts) >= 0
-    for pattern in (host for host in named if "*" in host):
-        found |= numbers(like(hosts, pattern))
+    for rows in matching(hosts, [host for host in named if "*" in host]):
+        found[rows] = True
     return distinct(site[found])
 
 
+@files.guarding(apart=True)
 def refuse_to_replace_labels(path: str) -> None:
     """Labels are a person's work, and cannot be made again."""
     if path == files.STANDARD or not files.size_and_time(path):

@@ -9,14 +9,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.errors import DataError
-from hypertools.store.arrays import Array, Bools, Floats, Ints, encode, numbers, strings
+from hypertools.store.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    encode,
+    encode_sorted,
+    numbers,
+    strings,
+)
 from hypertools.store.labels import URL_HEADERS
 from hypertools.store.sheets import Layout, Source, read_sheet, source_name
 from hypertools.store.web import Web
 
 DECIMALS = 6
 _SCORE_HEADERS = ("score", "probability", "confidence", "prob")
-_OPTIONAL = {name: (name,) for name in ("site", "predicted", "rule", "fold")}
+_OPTIONAL = {name: (name,) for name in ("site", "predicted", "rule", "fold", "unrefined")}
+_OPTIONAL["label_seen"] = ("label seen",)
 SCORES = Layout(
     "a scores file",
     {"url": URL_HEADERS, "class": ("class", "label", "category"), "score": _SCORE_HEADERS},
@@ -36,6 +46,8 @@ _ORDER = (
     "predicted",
     "rule",
     "fold",
+    "label_seen",
+    "unrefined",
 )
 _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero"), True),
@@ -90,6 +102,7 @@ def score_batches(source: Source, *layouts: Layout) -> Iterator[pa.Table]:
     name, rows = source_name(source), 0
     for table in read_sheet(source, *(layouts or (SCORES, PAIR_SCORES))):
         readers = {"score": _numbers, "predicted": _truths, "rule": _lines}
+        readers |= {"unrefined": _numbers, "label_seen": _truths}
         for column, read in readers.items():
             if column in table.column_names:
                 position = table.column_names.index(column)
@@ -132,7 +145,7 @@ def _truths(column: pa.ChunkedArray, name: str) -> Bools:
     code, values = encode(column.cast(pa.string()).fill_null(""))
     words = [word.lower() for word in values.to_pylist()]
     if unknown := [word for word in words if word not in _TRUTHS]:
-        raise DataError(f"{name}: predicted must be true or false, not {unknown[0][:40]!r}")
+        raise DataError(f"{name}: {unknown[0][:40]!r} stands where true or false is needed")
     return np.array([_TRUTHS[word] for word in words], bool)[code]
 
 
@@ -141,6 +154,28 @@ def _lines(column: pa.ChunkedArray, name: str) -> Ints:
     code, values = encode(column.cast(pa.string()).fill_null(""))
     lines = [int(v) if v.isdecimal() and len(v) < 10 else 0 for v in values.to_pylist()]
     return np.array(lines, np.int32)[code]
+
+
+def has_only_best(table: pa.Table) -> bool:
+    """Whether each page has one row, though there are several classes, as after `score --best`."""
+    return len(table["class"].unique()) > 1 and len(table["url"].unique()) == len(table)
+
+
+def rounds(table: pa.Table, site: Ints, example: Ints) -> Ints:
+    """For each row, the round in which its site was scored: 0, unless `fold` shows several.
+
+    Folds that each scored other examples of a site are one round.
+    """
+    if "fold" not in table.column_names:
+        return np.zeros(len(table), np.int64)
+    fold = encode_sorted(table["fold"].cast(pa.string()))[0].astype(np.int64)
+    a_fold_of = np.zeros(example.max() + 1, np.int64)
+    a_fold_of[example] = fold
+    is_repeated = np.isin(site, site[a_fold_of[example] != fold])
+    pairs, pair = np.unique(site.astype(np.int64) << 32 | fold * is_repeated, return_inverse=True)
+    first_of_site = np.searchsorted(pairs, pairs >> 32 << 32)
+    numbered: Ints = (np.arange(len(pairs)) - first_of_site)[pair]
+    return numbered
 
 
 def are_probabilities(score: Array) -> bool:

@@ -14,10 +14,11 @@ from hypertools.store import files
 from hypertools.store.arrays import encode, numbers, offsets_of, strings, whole
 from hypertools.store.folders import Build, Folder, building
 from hypertools.store.identity import page_keys
+from hypertools.store.stems import INSTALLED_STEMMER, check_language, lower
 from hypertools.store.web import PAGE_VIEWS
 from hypertools.text.stop_words import built_in_stop_words, read_stop_words
 from hypertools.text.tokens import tokenise
-from hypertools.text.words import check_language, describe_words, lower
+from hypertools.text.words import describe_words
 from hypertools.workers import ALL_CORES, Workers
 
 log = logging.getLogger(__name__)
@@ -44,6 +45,7 @@ class Preprocessed:
         )
 
 
+@files.guarding()
 def preprocess(
     corpus: files.PathLike,
     output: files.PathLike,
@@ -58,7 +60,7 @@ def preprocess(
     stop = sorted(set(lower(strings(listed), language).to_pylist()))
     folder = Folder(corpus, "corpus")
     parts = folder.manifest["parts"]
-    settings = {"language": language, "stop_words": stop}
+    settings = {"language": language, "stop_words": stop, "stemmer": INSTALLED_STEMMER}
     with building(output, "index", repr((folder.path, folder.stamp, settings))) as build:
         tasks = list(enumerate(offsets_of(np.array(parts))[:-1].tolist()))
         counts = workers.map(partial(_index_part, folder, build, language, stop), tasks, "indexing")

@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import snowballstemmer
 
-from hypertools.errors import UsageError
-from hypertools.store.arrays import encode, numbers, strings
+from hypertools.store.arrays import numbers, strings
+from hypertools.store.stems import is_number, lower, stems_of
 
 _ASCII_SHAPES = str.maketrans(
     {
@@ -22,26 +19,6 @@ _ASCII_SHAPES = str.maketrans(
 )
 _REPEATS = re.compile(r"(?<=a)a+|(?<=AA)A+|(?<=0000)0+")
 _LONGEST_SHAPE = 8
-
-
-def check_language(language: str) -> str:
-    known = sorted(snowballstemmer.algorithms())
-    if language.lower() not in known:
-        raise UsageError(f"--language {language}: Snowball has only {', '.join(known)}")
-    return language.lower()
-
-
-@cache
-def _stemmer(language: str) -> Any:
-    stemmer = snowballstemmer.stemmer(language)
-    stemmer.maxCacheSize = 0  # no word is stemmed twice
-    return stemmer
-
-
-def lower(words: pa.Array, language: str) -> pa.Array:
-    if language == "turkish":
-        words = pc.replace_substring(words, "I", "ı")
-    return pc.utf8_lower(words)
 
 
 def shapes_of(words: list[str]) -> list[str]:
@@ -67,18 +44,12 @@ def describe_words(written: pa.Array, language: str, stop_words: Sequence[str]) 
     shapes = pc.replace_with_mask(
         shapes, rest, strings(shapes_of(written.filter(rest).to_pylist()))
     )
-    is_number = pc.utf8_is_numeric(pc.replace_substring(written, ".", ""))
-    is_number = pc.and_(is_number, pc.starts_with(shapes, "0"))
-
-    code, lowered = encode(lower(written, language))
-    stems = strings(_stemmer(language).stemWords(lowered.to_pylist()))
-    stems = pc.if_else(pc.equal(stems, ""), lowered, stems)
-    is_stop = pc.is_in(lowered, strings(stop_words)).take(code)
+    is_stop = pc.is_in(lower(written, language), strings(stop_words))
     return pa.table(
         {
             "word": written,
-            "stem": pc.if_else(is_number, shapes, stems.take(code)),
+            "stem": stems_of(written, shapes, language),
             "shape": shapes,
-            "stop": pc.or_(is_stop, is_number),
+            "stop": pc.or_(is_stop, is_number(written, shapes)),
         }
     )

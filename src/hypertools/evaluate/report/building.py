@@ -7,6 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files as package_files
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from hypertools.errors import DataError, UsageError
 from hypertools.evaluate.crossval import model_file
 from hypertools.evaluate.evaluation import evaluate, named_systems
@@ -15,14 +19,20 @@ from hypertools.evaluate.report.markup import Html, join, note, tag
 from hypertools.evaluate.report.pages import Pages
 from hypertools.plain import counted
 from hypertools.rules.model import Model
-from hypertools.score.scoring import open_model
+from hypertools.score.scoring import open_model, scorer_for
 from hypertools.store import files
+from hypertools.store.addresses import Addresses
+from hypertools.store.arrays import find_strings, numbers, strings
 from hypertools.store.index import Index
 from hypertools.store.labels import Labels, LabelSource
-from hypertools.store.scores import SCORES, read_scores
+from hypertools.store.scores import SCORES, has_only_best, read_scores
 from hypertools.store.sheets import Source
 
+_CHECKED_PAGES = 500
+_SCORE_TOLERANCE = 0.006  # a spreadsheet may have rounded the scores
 
+
+@files.guarding()
 def report(
     scores: Sequence[Source] | Mapping[str, Source],
     output: files.PathLike,
@@ -50,17 +60,21 @@ def report(
     pages = Pages.of(table, name, truth, opened)
     model_of_fold = _models(model, opened) if model is not None and opened else None
 
+    if model_of_fold and opened:
+        _check_origin(table, name, model_of_fold, opened)
     sections: dict[str, Html] = {}
     if truth:
         evaluations = evaluate(tables, truth, classes=classes, min_positives=min_positives)
         sections["Measures"] = quality.measures(evaluations)
-        sections["Curves"] = quality.precision_and_recall(evaluations)
+        if ranked := [evaluation for evaluation in evaluations if evaluation.judged.is_ranked]:
+            sections["Curves"] = quality.precision_and_recall(ranked)
         sections["Confusion"] = quality.confusion(evaluations[0])
     sections["Sites"] = quality.make_up(pages)
     if opened:
         if model_of_fold:
             sections["Rules"] = reasons.rules(model_of_fold(pages.folds[0]), opened)
-        sections["Hubs"] = reasons.hubs(table, opened)
+        if not has_only_best(table):
+            sections["Hubs"] = reasons.hubs(table, opened)
     if truth:
         sections["Mistakes"] = reasons.mistakes(pages, opened, model_of_fold)
     sections["Pages"] = Html(_asset("pages.html"))
@@ -71,6 +85,9 @@ def report(
 
 def _models(model: Model | files.PathLike, index: Index) -> Callable[[str], Model]:
     is_folder = not isinstance(model, Model) and files.is_folder(str(model))
+    for entry in files.listing(str(model)) if is_folder else ():
+        if entry.extension == "rules":
+            files.note_input(f"{model}/{entry.base_name}")
 
     @cache
     def of_fold(fold: str) -> Model:
@@ -84,6 +101,29 @@ def _models(model: Model | files.PathLike, index: Index) -> Callable[[str], Mode
         return found
 
     return lambda fold: of_fold(fold if is_folder else "")
+
+
+def _check_origin(
+    table: pa.Table, name: str, model_of_fold: Callable[[str], Model], index: Index
+) -> None:
+    """Score one site of each fold again: only the model that made the scores can explain them."""
+    folds = table["fold"] if "fold" in table.column_names else pa.repeat("", len(table))
+    column = "unrefined" if "unrefined" in table.column_names else "score"
+    for fold in folds.unique().to_pylist():
+        rows, model = table.filter(pc.equal(folds, fold)), model_of_fold(fold)
+        sites = index.sites_of(rows["url"].unique().to_pylist())
+        if not len(sites := sites[sites >= 0]):
+            raise DataError(
+                f"{name}: scores no page of {index.name}; give the index that was scored"
+            )
+        scorer = scorer_for(model)
+        web = index.load(index.first_sites(_CHECKED_PAGES, np.unique(sites)), scorer.views)
+        page = Addresses(rows["url"].to_pylist()).find(web.key)
+        target = find_strings(strings(model.targets), rows["class"].cast(pa.string()))
+        difference = scorer.score(web).score[page, target] - numbers(rows[column])
+        if (target < 0).any() or (np.abs(difference[page >= 0]) > _SCORE_TOLERANCE).any():
+            cure = "the folder of `crossval --models`" if fold else "the model that made them"
+            raise DataError(f"{name}: these scores were not made by --model; give {cure}")
 
 
 def _asset(name: str) -> str:

@@ -19,10 +19,11 @@ _HEADINGS = ("Positives", "Precision", "Recall", "F1", "AP")
 
 def measures(evaluations: Sequence[Evaluation]) -> Html:
     summary = [
-        [e.name, *(e.measures[key] for key in ("map", "f1", "precision", "recall"))]
+        [e.title, *(e.measures[key] for key in ("map", "f1", "precision", "recall"))]
         for e in evaluations
     ]
     parts = [
+        *(tag("p", tag("b", f"{e.name}: {c}.")) for e in evaluations for c in e.caveats),
         table(("System", "mAP", "F1", "Precision", "Recall"), summary),
         note(
             "AP, average precision, measures the ranking within one site and class; mAP is its"
@@ -41,7 +42,7 @@ def measures(evaluations: Sequence[Evaluation]) -> Html:
         detail = table(("Class", "Site", *_HEADINGS), by_site)
         first = f" (the first {MOST_SITES})" * (len(evaluation.judged.groups) > MOST_SITES)
         more = tag("details", tag("summary", f"By class and site{first}"), detail)
-        own = [tag("h3", evaluation.name), table(("Class", *_HEADINGS), by_class), more]
+        own = [tag("h3", evaluation.title), table(("Class", *_HEADINGS), by_class), more]
         systems.append(tag("div", *own))
     return join([*parts, tag("div", *systems, class_="systems")])
 
@@ -49,7 +50,7 @@ def measures(evaluations: Sequence[Evaluation]) -> Html:
 def precision_and_recall(evaluations: Sequence[Evaluation]) -> Html:
     """A small chart for each class, drawn here: matplotlib takes longer to load than the report."""
     points = curves(evaluations, ["micro"])
-    systems = [evaluation.name for evaluation in evaluations]
+    systems = [evaluation.title for evaluation in evaluations]
     charts = []
     for name in points["class"].unique().to_pylist()[:_MOST_CURVES]:
         lines = [
@@ -118,7 +119,7 @@ def confusion(evaluation: Evaluation) -> Html:
     ]
     return join(
         [
-            note(f"Rows are labels, and columns are the predictions of {evaluation.name}."),
+            note(f"Rows are labels, and columns are the predictions of {evaluation.title}."),
             table(("", *columns), rows),
         ]
     )
