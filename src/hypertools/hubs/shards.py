@@ -154,7 +154,7 @@ def _vouch(job: ShardJob, web: Web, layer: _Layer, strength: float) -> tuple[Flo
     for exclusive, pages in ((True, competing), (False, separate)):
         for classes in contests(len(layer.classes), exclusive=exclusive) if pages.any() else ():
             found = refine_probabilities(web, layer.score[:, classes], scored, strength)
-            refined[np.ix_(np.flatnonzero(pages), classes)] = found[pages]
+            refined[np.ix_(np.flatnonzero(pages), np.array(classes))] = found[pages]
     return refined, merit
 
 

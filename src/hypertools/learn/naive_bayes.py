@@ -15,6 +15,7 @@ from hypertools.rules.places import REPRESENTATIONS, place
 from hypertools.store.arrays import Array, Bools, Floats, Ints, strings
 
 _FEW_CLASSES = 10
+_BACKGROUND_CLASSES = 5
 
 
 @dataclass(frozen=True)
@@ -77,5 +78,8 @@ def _multinomial(counts: Sparse, positive: Bools, size: int | None) -> list[tupl
     ]
     words = best_words(np.max(merits, 0), total > 0, size)
     occurrences = column_sums(members, counts)[:, words].astype(np.float64) + 1
+    if len(occurrences) > _FEW_CLASSES:
+        # Among many small classes, some class always has a page's common words by chance.
+        occurrences += _BACKGROUND_CLASSES * (occurrences.mean(0) - 1)
     logs = np.log(occurrences / occurrences.sum(1, keepdims=True))
     return [(words, weights) for weights in rounded(logs - logs.mean(0), WEIGHT_DIGITS)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from hypertools.rules.counts import Sparse, per_entry, presence, tally
 from hypertools.rules.features import Features, features, site_runs
-from hypertools.store.arrays import Bools, Floats, Ints
+from hypertools.store.arrays import Bools, Floats, Ints, find_sorted
 from hypertools.store.labels import Labelled
 from hypertools.store.web import Web
 
@@ -70,7 +70,7 @@ class TermSelection:
         counts = (sets @ present).tocsr()
         row = per_entry(counts, np.arange(len(size)))
         by_site = labelled @ present
-        nearby = (sites_of_set @ by_site)[row, counts.indices] if len(row) else 0
+        nearby = _at(sites_of_set @ by_site, row, counts.indices)
         around = np.where(others[row] > 0, nearby, by_site.sum(0)[counts.indices])
         others = np.maximum(np.where(others > 0, others, len(known) - size), 1)
         contrast = counts.data / size[row] - (around - counts.data) / others[row]
@@ -80,11 +80,16 @@ class TermSelection:
         present = presence(features(self._web, "text").matrix.tocsr())
         counts, contrast = self._contrasts(cells, present)
         cell = per_entry(counts, np.arange(cells.shape[0]))
-        if not len(cell):
-            return cell
-        elsewhere = (of_class @ present)[class_of_cell[cell], counts.indices] > counts.data
+        elsewhere = _at(of_class @ present, class_of_cell[cell], counts.indices) > counts.data
         typical, shared = (
             np.bincount(cell, np.square(contrast) * kept, cells.shape[0]) for kept in (1, elsewhere)
         )
         is_only_cell = np.bincount(class_of_cell)[class_of_cell] == 1
         return np.flatnonzero(is_only_cell | (shared < _ISOLATED_BELOW * typical))
+
+
+def _at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
+    matrix = matrix.tocsr()
+    matrix.sort_indices()
+    keys = per_entry(matrix, np.arange(matrix.shape[0]) * matrix.shape[1]) + matrix.indices
+    return np.append(matrix.data, 0)[find_sorted(keys, rows * matrix.shape[1] + columns)]
