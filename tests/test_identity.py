@@ -1,10 +1,12 @@
 """Which URLs are the same page."""
 
 import random
+import re
 from urllib.parse import quote
 
 import pytest
 
+from hypertools.store import wildcards
 from hypertools.store.addresses import match_patterns
 from hypertools.store.arrays import strings
 from hypertools.store.identity import page_keys, page_url, typed_url
@@ -86,3 +88,29 @@ def test_different_pages(one, other):
 def test_patterns_with_odd_escapes_or_a_backslash(pattern):
     urls = strings(["http://a.example/caf%E8/1", "http://a.example/caf%E9/1?a\\b+c"])
     assert match_patterns(urls, [pattern])[0].tolist() == [1]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_many_patterns_agree_with_a_plain_twin(monkeypatch, seed):
+    monkeypatch.setattr(wildcards, "_WORTH_A_SEARCH", 0)
+    monkeypatch.setattr(wildcards, "_BYTES_AT_ONCE", 200)
+    chance = random.Random(seed)
+    texts = ["".join(chance.choices("aab/é\\\0", k=chance.randrange(30))) for _ in range(seed * 5)]
+    patterns = [
+        "".join(chance.choices([letter, "*", ""], [12, 2, 0.2])[0] for letter in text)
+        for text in texts
+    ]
+    patterns += ["*", "**", "", "a*", "*a", "*nowhere to be found*"]
+    for pattern, rows in zip(patterns, wildcards.matching(strings(texts), patterns), strict=True):
+        twin = re.compile(".*".join(map(re.escape, pattern.split("*"))))
+        assert sorted(rows) == [n for n, text in enumerate(texts) if twin.fullmatch(text)]
+
+
+@pytest.mark.parametrize("pattern", ["*/d/p{}.*", "s.example/*/p{}.html", "*p{}.html", "*d*p{}.*"])
+def test_a_pattern_is_tried_on_few_pages(monkeypatch, pattern):
+    tried, like = [], wildcards._like
+    monkeypatch.setattr(wildcards, "_like", lambda t, p: tried.append(len(t)) or like(t, p))
+    urls = strings([f"http://s.example/d/p{n}.html" for n in range(5000)])
+    found = match_patterns(urls, [pattern.format(n) for n in range(500)])
+    assert [pages.tolist() for pages in found] == [[n] for n in range(500)]
+    assert sum(tried) < 10 * 500

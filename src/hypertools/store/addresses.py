@@ -6,10 +6,10 @@ from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from hypertools.store.arrays import Array, Ints, find_first, strings
+from hypertools.store.arrays import Array, Ints, distinct, find_first, strings
 from hypertools.store.identity import canonical, host_of, page_keys, page_url, typed_url
+from hypertools.store.wildcards import matching
 
 # The URL parser would refuse or respell a `*` in some places, so a word stands in for it.
 _STAR = "x0star0x"
@@ -66,11 +66,6 @@ def host_pattern(typed: str) -> str:
     return host + star
 
 
-def like(texts: pa.Array, pattern: str) -> pa.Array:
-    # Not `match_like`, whose short cuts misread a backslash.
-    return pc.match_substring_regex(texts, f"(?s)^{'.*'.join(map(re.escape, pattern.split('*')))}$")
-
-
 def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
     """The pages that each pattern covers. `*` stands for any characters, or for none."""
     if not patterns:
@@ -80,13 +75,5 @@ def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
     spellings = strings(
         [*plain, *(f"{u}/" for u in plain), *(u.removesuffix(".html") for u in plain)]
     )
-    order = pc.sort_indices(spellings).to_numpy()
-    spellings = spellings.take(order)
-    as_objects = spellings.to_numpy(zero_copy_only=False)
-    matches: list[Ints] = []
-    for pattern in map(_pattern, patterns):
-        prefix = pattern.partition("*")[0]
-        start, stop = np.searchsorted(as_objects, [prefix, prefix + "\U0010ffff"])
-        found = like(spellings[start:stop], pattern).to_numpy(zero_copy_only=False)
-        matches.append(np.unique(order[start:stop][found] % len(plain)).astype(np.int64))
-    return matches
+    found = matching(spellings, [*map(_pattern, patterns)])
+    return [distinct(rows % len(plain)) for rows in found]
