@@ -1,6 +1,5 @@
 """The options that several commands share, each declared once."""
 
-import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -8,12 +7,10 @@ from typing import Any
 import click
 
 from hypertools import choices
-from hypertools.errors import UsageError
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 PATH = click.Path(allow_dash=True, readable=False)
-_PRECIOUS = ("labels", "relations", "model", "stop_words", "classes_file")
 
 
 def choice(values: tuple[str, ...]) -> click.Choice[str]:
@@ -67,26 +64,7 @@ def _learning(**values: Any) -> object:
 def output(what: str, *, required: bool = False) -> Decorator:
     more: dict[str, Any] = {"required": True} if required else {"default": "-"}
     default = "" if required else " Default: standard output."
-    option = click.option("-o", "--output", type=PATH, help=f"{what}{default}", **more)
-
-    def guard(command: Command) -> Command:
-        @wraps(command)
-        def guarded(**values: Any) -> None:
-            refuse_overwriting(values["output"], values)
-            command(**values)
-
-        return guarded
-
-    return together(option, guard)
-
-
-def refuse_overwriting(path: str, values: dict[str, Any]) -> None:
-    """What a person has written or edited is never the output."""
-    for name in _PRECIOUS:
-        given = values.get(name) or ()
-        for source in [given] if isinstance(given, str) else given:
-            if os.path.isfile(path) and os.path.isfile(source) and os.path.samefile(path, source):
-                raise UsageError(f"{path}: is an input of this command; choose another output")
+    return click.option("-o", "--output", type=PATH, help=f"{what}{default}", **more)
 
 
 def labels(*, required: bool = False) -> Decorator:
