@@ -14,6 +14,10 @@ from hypertools import api
 from hypertools.cli.main import main
 
 
+def pytest_configure(config):
+    os.environ["PYTHONWARNINGS"] = ",".join(config.getini("filterwarnings"))
+
+
 @dataclass
 class Run:
     status: int

@@ -168,7 +168,7 @@ def _entries_table(entries: Sequence[tuple[Record, str, str, int, str]], sizes: 
         "key": _keys(urls),
         "refers_to": _keys(targets),
         "row": rows,
-        "size": np.append(sizes, 0)[list(rows)],
+        "size": np.append(sizes, [0])[list(rows)],
         "date": [int(date[:18].ljust(18, "0")) if date else 0 for date in given["date"]],
     }
     return pa.Table.from_pydict(columns, ENTRIES)

@@ -24,7 +24,7 @@ def bytes_of(texts: pa.Array) -> tuple[Array, Ints]:
 def cut(data: Array, starts: Ints, stops: Ints) -> pa.Array:
     """The strings `data[start:stop]`. They may overlap."""
     # Every second string is a gap, perhaps of negative length, which `take` never reads.
-    offsets = np.append(np.stack([starts, stops], 1), len(data))
+    offsets = np.append(np.stack([starts, stops], 1), np.int32(len(data)))
     return as_strings(data, offsets).take(np.arange(0, 2 * len(starts), 2))
 
 
