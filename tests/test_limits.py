@@ -132,7 +132,7 @@ CLAUSE = "class(A, x, 0.5) :- page(A)"
         (lambda: "% nothing\n" * 1_000_000 + f"{CLAUSE}.", None),
         (
             lambda: (
-                f"{CLAUSE}.\n"
+                f"{CLAUSE}, bayes([A], [p], 0).\n"
                 + "".join(f"weight(p, page, text, w{n}, 0.5).\n" for n in range(1_000_000))
             ),
             None,
