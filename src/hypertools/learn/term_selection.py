@@ -92,4 +92,4 @@ def _at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
     matrix = matrix.tocsr()
     matrix.sort_indices()
     keys = per_entry(matrix, np.arange(matrix.shape[0]) * matrix.shape[1]) + matrix.indices
-    return np.append(matrix.data, 0)[find_sorted(keys, rows * matrix.shape[1] + columns)]
+    return np.append(matrix.data, [0])[find_sorted(keys, rows * matrix.shape[1] + columns)]
