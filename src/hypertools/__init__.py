@@ -1,3 +1,3 @@
 """Classify web pages from their words and links. The library's calls are in `hypertools.api`."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
