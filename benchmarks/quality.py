@@ -18,13 +18,15 @@ from sklearn.metrics import average_precision_score, f1_score
 
 import common
 from hypertools import api
-from hypertools.learn import design, weighted
-from hypertools.learn.learning import Study
-from hypertools.learn.term_selection import TermSelection
+from hypertools.features.views import VIEWS
+from hypertools.learn.learn import fit
+from hypertools.learn.training import Training
+from hypertools.learn.weighted import design, learner
+from hypertools.learn.weighted.term_selection import TermSelection
 from hypertools.rules import calibration
-from hypertools.score.scoring import scorer_for
+from hypertools.score.score import scorer_for
 from hypertools.store.index import Index
-from hypertools.store.labels import Labelled
+from hypertools.tables.labels import Labelled
 from peers import svm
 
 SEEDS = range(5)
@@ -38,10 +40,10 @@ class Bench:
     def __init__(self, corpus):
         self.corpus = corpus
         self.options = api.LearnOptions(classes=corpus.classes, without=corpus.without)
-        self.study = Study.open(Index(corpus.index), corpus.labels, None, self.options)
-        self.web, self.labels = self.study.web, self.study.labels
-        self.classes = [self.labels.classes[target] for target in self.study.targets]
-        self.truth = self.labels.positive[:, self.study.targets]
+        self.training = Training.open(Index(corpus.index), corpus.labels, None, self.options)
+        self.web, self.labels = self.training.web, self.training.labels
+        self.classes = [self.labels.classes[target] for target in self.training.targets]
+        self.truth = self.labels.positive[:, self.training.targets]
         self.pages, self.links = svm.read_corpus(corpus.corpus)
         assert self.pages["url"] == self.web.url.to_pylist()
         self.views = svm.Views(self.pages, self.links, "url" not in corpus.without)
@@ -57,11 +59,11 @@ class Bench:
 
     def ours(self, labels, sites):
         """A scorer learned from these labels, on these sites alone."""
-        return scorer_for(replace(self.study, labels=labels).take_sites(sites).learn())
+        return scorer_for(fit(replace(self.training, labels=labels).take_sites(sites)))
 
     def theirs(self, labels):
         rows = np.flatnonzero(labels.known)
-        return svm.Svm().fit(self.views, rows, labels.positive[rows][:, self.study.targets])
+        return svm.Svm().fit(self.views, rows, labels.positive[rows][:, self.training.targets])
 
     def without_site(self, site, labels=None):
         labels, others = labels or self.labels, np.array(self.sites) != site
@@ -111,15 +113,10 @@ def main_rows(bench):
 
 def parts_rows(bench):
     def less(*names):
-        recipe = {
-            view: {p: share for p, share in places.items() if p not in names}
-            for view, places in design.RECIPE.items()
-        }
-        return patch.object(
-            design,
-            "RECIPE",
-            {v: places for v, places in recipe.items() if places and v not in names},
-        )
+        def shares(view):
+            return {p: share for p, share in view.shares.items() if not {p, view.name} & {*names}}
+
+        return patch.dict(VIEWS, {name: replace(v, shares=shares(v)) for name, v in VIEWS.items()})
 
     removals = {
         "nothing": less(),
@@ -127,16 +124,14 @@ def parts_rows(bench):
             f"`{name}`": less(name)
             for name in ("linking_pages", "linked_pages", "beside_pages", "mutual_pages")
         },
-        "word shapes": less(
-            *(view for view in design.RECIPE if "shape" in view and view != "url_shape")
-        ),
+        "word shapes": less(*(view for view in VIEWS if "shape" in view and view != "url_shape")),
         "sizes and standing": less("size", "size_rank", "standing"),
         "opening words and pairs": less("opening", "opening_pairs", "title_pairs", "first_heading"),
         "the two-site rule for terms": patch.object(
             design, "TermSelection", lambda *a, **_: TermSelection(*a, across_sites=False)
         ),
         "centring on the site": patch.object(calibration, "_CENTRING", 0),
-        "the site's own class mix": patch.object(weighted, "_MOST_MIX_TRUST", 0),
+        "the site's own class mix": patch.object(learner, "_MOST_MIX_TRUST", 0),
     }
     rows = {}
     for name, removal in removals.items():

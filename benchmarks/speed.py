@@ -17,8 +17,9 @@ import common
 from common import Cost, hypertools, in_turn, peer
 from generate import generate
 from hypertools import api
-from hypertools.choices import CLASS_METHODS, HUB_ALGORITHMS, RELATION_METHODS
+from hypertools.choices import HUB_ALGORITHMS
 from hypertools.cli.main import main as run_here
+from hypertools.methods import CLASS_METHODS, RELATION_METHODS
 from hypertools.store.index import Index
 
 PAGES = int(os.environ.get("PAGES", 10_000))
@@ -187,7 +188,7 @@ def steps(out, source, labels, relations, ingest_options=(), options=()):
 
 def made_up_relation(corpus, path):
     """For docs7: a guide refers to the reference pages that it reaches through two links."""
-    from hypertools.store.labels import Labels
+    from hypertools.tables.labels import Labels
 
     web = Index(corpus.index).load(views=())
     labels = Labels(corpus.labels).match(web.url, web.key)

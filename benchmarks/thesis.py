@@ -20,14 +20,14 @@ import pyarrow as pa
 from common import WEBKB_CLASSES, print_table
 from hypertools import api
 from hypertools.choices import WEIGHTINGS
-from hypertools.learn.counter import frequent_words
-from hypertools.learn.learning import Study
-from hypertools.rules.counts import content_counts
+from hypertools.features.stem_counts import content_counts
+from hypertools.files.files import write_text
+from hypertools.learn.clauses.candidates import frequent_words
+from hypertools.learn.training import Training
 from hypertools.rules.facts import Facts
+from hypertools.rules.file.writer import clause_text
 from hypertools.rules.matcher import covered
-from hypertools.rules.writer import clause_text
-from hypertools.score.by_neighbours import NeighbourScorer
-from hypertools.store.files import write_text
+from hypertools.score.knn_scorer import KnnScorer
 from hypertools.store.index import Index
 
 SITES = ("cornell", "texas", "washington", "wisconsin")
@@ -83,7 +83,7 @@ def knn_setting(training, test, setting):
         training,
         options=api.LearnOptions("knn", weighting=weighting, features=words, neighbours=100),
     ).learn()
-    scorer = NeighbourScorer(learned)
+    scorer = KnnScorer(learned)
     nearest, truth, rows = (
         scorer.nearest(test.web, np.arange(len(test.web))),
         test.labels.positive,
@@ -102,9 +102,9 @@ def knn_setting(training, test, setting):
 
 
 def knn(folder, labels, _output):
-    study = Study.open(Index(folder / "index"), labels, None, api.LearnOptions("knn"))
-    is_test = np.array(study.web.site_names) == "wisconsin"
-    one = partial(knn_setting, study.take_sites(~is_test), study.take_sites(is_test))
+    training = Training.open(Index(folder / "index"), labels, None, api.LearnOptions("knn"))
+    is_test = np.array(training.web.site_names) == "wisconsin"
+    one = partial(knn_setting, training.take_sites(~is_test), training.take_sites(is_test))
     settings = list(product(WEIGHTINGS, (50, 100, 250, 500, 1000, 2000, 4000, 6000, 8000)))
     rows = [row for own in api.Workers(fork=True).map(one, settings) for row in own]
     best = [
@@ -121,9 +121,9 @@ def knn(folder, labels, _output):
     )
 
 
-def on_test_site(study, site, rules):
+def on_test_site(training, site, rules):
     """For each clause: the positives and negatives that it covers on the site, and its F1."""
-    test = study.take_sites(np.array(study.web.site_names) == site)
+    test = training.take_sites(np.array(training.web.site_names) == site)
     facts = Facts(test.web, rules.weights)
     for clause in rules.clauses:
         fired, positive = (
@@ -134,14 +134,14 @@ def on_test_site(study, site, rules):
         yield right, int(fired.sum()) - right, 2 * right / (fired.sum() + positive.sum())
 
 
-def rule_tables(folder, study):
+def rule_tables(folder, training):
     from scipy.stats import ttest_1samp
 
     best, changes = [], {name: [] for name in WEBKB_CLASSES}
     for site in SITES:
         foil, hybrid = model(folder, "foil", site), model(folder, "simple-hybrid", site)
         for old, new, before, after in zip(
-            foil.clauses, hybrid.clauses, *(on_test_site(study, site, m) for m in (foil, hybrid))
+            foil.clauses, hybrid.clauses, *(on_test_site(training, site, m) for m in (foil, hybrid))
         ):
             best.append(
                 [old.target, site, *before[:2], f"`{clause_text(old).partition(':- ')[2]}`"]
@@ -173,12 +173,12 @@ def rule_tables(folder, study):
 
 
 def tables(folder, labels, _output):
-    study = Study.open(Index(folder / "index"), labels, None, api.LearnOptions("foil"))
-    web, counts = study.web, study.web.site_sums(study.labels.positive).astype(int)
+    training = Training.open(Index(folder / "index"), labels, None, api.LearnOptions("foil"))
+    web, counts = training.web, training.web.site_sums(training.labels.positive).astype(int)
     print_table(
         "Table 2.1: pages",
         ["Class", *SITES],
-        ([name, *row] for name, row in zip(study.labels.classes, counts.T.tolist())),
+        ([name, *row] for name, row in zip(training.labels.classes, counts.T.tolist())),
     )
     words = content_counts(web, "text")
     sizes = [
@@ -204,7 +204,7 @@ def tables(folder, labels, _output):
         if s.name.startswith(("bayes", "foil-words", "pilfs")) or s.name == "foil"
     ]
     print_table("The 1998 paper's Table 1: recall / precision", ["System", *WEBKB_CLASSES], rows)
-    rule_tables(folder, study)
+    rule_tables(folder, training)
 
     two_out = scores(folder, "foil-two-out")
     own = two_out.filter(

@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from hypertools import api
+from hypertools.rules.clauses import Bayes, Differ, Has, LinkTo, Page
 from hypertools.store.index import Index
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -190,3 +191,27 @@ def topical(folder, cells, noise=30):
 
 def letters(number):
     return "".join("bcdfghjklm"[int(digit)] for digit in str(number))
+
+
+def random_body(chance, extras=True):
+    body, pages = [Page("A")], ["A"]
+    for step in range(chance.randint(1, 6)):
+        one, kind, negated = chance.choice(pages), chance.random(), chance.random() < 0.3
+        others = [page for page in pages if page != one]
+        if kind < 0.4 and len(pages) < 4:
+            pages.append("ABCD"[len(pages)])
+            link = f"L{step}" if extras and chance.random() < 0.3 else None
+            body.append(LinkTo(*chance.sample([one, pages[-1]], 2), link))
+            body += [Has(link, "anchor", chance.choice(WORDS), negated)] * bool(link)
+        elif kind < 0.6 and others:
+            body.append(LinkTo(one, chance.choice(others), negated=negated))
+        elif kind < 0.65:
+            body.append(LinkTo(*chance.sample([one, "_"], 2), negated=True))
+        elif kind < 0.8 and others and extras:
+            some = (one, *chance.sample(others, chance.randint(1, len(others))))
+            body.append(
+                chance.choice([Differ(*some[:2]), Bayes(some, ("p",) * len(some), 0.5, negated)])
+            )
+        else:
+            body.append(Has(one, "text", chance.choice(WORDS), negated))
+    return tuple(body)

@@ -10,8 +10,8 @@ import pytest
 
 from helpers import LABELS, MUSEUMS, NEW_SITE, ROOT, needs, rows_of, shell
 from hypertools import api
-from hypertools.rules.features import MEASURED_VIEWS, WORD_VIEWS
-from hypertools.rules.reader import parse_model
+from hypertools.features.views import VIEWS
+from hypertools.rules.file.reader import parse_model
 
 EXAMPLES = ROOT / "examples"
 # These set up or run the tests themselves. test_install.py and the demo's test cover the first two.
@@ -59,7 +59,7 @@ def test_the_library_page(checkout):
 def test_the_rules_in_the_docs_parse_and_every_view_is_named():
     assert len(parse_model(blocks("docs/formats.md", "prolog")[0], "m").patterns) == 1
     text = (ROOT / "docs" / "methods.md").read_text()
-    assert [view for view in (*WORD_VIEWS, *MEASURED_VIEWS) if f"`{view}`" not in text] == []
+    assert [view for view in VIEWS if f"`{view}`" not in text] == []
 
 
 def test_the_command_reference_is_current():
@@ -133,7 +133,8 @@ def test_from_wget_to_a_report(demo, truth, tmp_path):
 
 def test_refining_another_classifier(demo):
     printed = shell(f"python {EXAMPLES}/refine_other_scores.py corpus index {LABELS}", demo)
-    assert re.fullmatch(r"text: mAP 0\.[5-8]\d+\nrefined: mAP 0\.[5-9]\d+\n", printed)
+    text, refined = map(float, re.findall(r"mAP (.*)", printed))
+    assert refined > text + 0.05 > 0.6
 
 
 def test_duckdb(demo):

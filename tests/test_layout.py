@@ -5,24 +5,9 @@ import ast
 from helpers import ROOT
 
 LAYERS = [
-    "errors",
-    "choices",
-    "plain",
-    "serving",
-    "processes",
-    "cluster",
-    "workers",
-    "store",
-    "text",
-    "rules",
-    "crawl",
-    "score",
-    "hubs",
-    "learn",
-    "evaluate",
-    "api",
-    "cli",
-    "__main__",
+    *("errors", "choices", "methods", "messages", "workers", "arrays", "urls", "files", "store"),
+    *("tables", "crawl", "text", "features", "rules", "score", "hubs", "learn", "evaluate", "info"),
+    *("crossval", "export", "report", "suggest", "api", "cli", "__main__"),
 ]
 
 

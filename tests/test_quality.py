@@ -112,6 +112,6 @@ def test_hubs_keeps_small_classes_and_calibration(webkb):
     plain, refined = api.evaluate([scores, api.hubs(scores, webkb.index)], webkb.labels)
     assert refined.f1 >= plain.f1 - 0.005
     assert refined.map > plain.map
-    score, positive = (x.reshape(-1, 7) for x in (refined.judged.score, refined.judged.positive))
+    score, positive = (x.reshape(-1, 7) for x in (refined.truth.score, refined.truth.positive))
     accuracy = positive[range(len(score)), score.argmax(1)].mean()
     assert score.max(1).mean() == pytest.approx(accuracy, abs=0.03)

@@ -2,29 +2,31 @@
 
 from hypertools.crawl.ingest import Ingested, ingest
 from hypertools.crawl.options import IngestOptions
+from hypertools.crossval.crossval import crossval
 from hypertools.errors import DataError, HypertoolsError, UsageError
-from hypertools.evaluate.crossval import crossval
 from hypertools.evaluate.curves import curves
-from hypertools.evaluate.describing import info
-from hypertools.evaluate.evaluation import Evaluation, evaluate
-from hypertools.evaluate.exports import export_foil, export_ntriples, export_prolog
+from hypertools.evaluate.evaluate import Evaluation, evaluate
 from hypertools.evaluate.plots import plot
-from hypertools.evaluate.report.building import report
-from hypertools.hubs.refining import hubs, hubs_to_file, top_hubs
-from hypertools.hubs.shards import HubOptions
-from hypertools.learn.learning import learn
+from hypertools.export.foil import export_foil
+from hypertools.export.ntriples import export_ntriples
+from hypertools.export.prolog import export_prolog
+from hypertools.hubs.hubs import hubs, hubs_to_file, top_hubs
+from hypertools.hubs.options import HubOptions
+from hypertools.info import info
+from hypertools.learn.learn import learn
 from hypertools.learn.options import LearnOptions
-from hypertools.learn.suggesting import doubtful_labels, suggest
+from hypertools.report.report import report
+from hypertools.rules.file.reader import load_model
+from hypertools.rules.file.writer import write_model
 from hypertools.rules.model import Model
-from hypertools.rules.reader import load_model
-from hypertools.rules.writer import write_model
-from hypertools.score.explaining import Explanation, explain
-from hypertools.score.scoring import score, score_to_file
-from hypertools.store.scores import read_scores
+from hypertools.score.explain import Explanation, explain
+from hypertools.score.score import score, score_to_file
 from hypertools.store.sites import Sites
-from hypertools.store.writing import write_table
+from hypertools.suggest.suggest import doubtful_labels, suggest
+from hypertools.tables.scores import read_scores
+from hypertools.tables.writer import write_table
 from hypertools.text.preprocess import Preprocessed, preprocess
-from hypertools.workers import Workers
+from hypertools.workers.dispatch import Workers
 
 __all__ = [
     "DataError",

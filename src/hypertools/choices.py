@@ -1,14 +1,20 @@
-"""The names that options take. This module is light, so that `--help` can list them at no cost."""
+"""The values that options take, and their defaults. Light, so that `--help` costs nothing."""
 
-VIEWS = ("text", "title", "headings", "url", "anchors", "links")
-CLAUSE_METHODS = ("foil", "pilfs", "hybrid")
-CLASS_METHODS = ("weighted", *CLAUSE_METHODS, "bayes", "knn")
-RELATION_METHODS = ("path-mcp", "foil")
+# The kinds of evidence that `--without` removes and `--with` adds.
+EVIDENCE = ("text", "title", "headings", "url", "anchors", "links")
 UNLABELLED = ("ignore", "negative")
 HEURISTICS = ("gain", "m-estimate")
 WEIGHTINGS = ("bn", "bt", "an", "at", "ln", "lt")
 SITE_RULES = ("host", "domain", "source")
 PARSERS = ("turbohtml", "bs4")
 HUB_ALGORITHMS = ("auto", "1", "2", "3")
+HUB_PATTERNS = ("best", "all")
 CURVES = ("micro", "macro", "s-cut", "r-cut")
-NAMESPACE = "urn:hypertools:"
+
+DEFAULT_UNLABELLED, DEFAULT_PARSER = UNLABELLED[0], PARSERS[0]
+DEFAULT_CURVES = CURVES[:2]
+DEFAULT_LANGUAGE = "english"
+DEFAULT_MIN_POSITIVES = 1
+DEFAULT_SUGGESTIONS = 20
+DEFAULT_TITLE = "Page classes"
+DEFAULT_NAMESPACE = "urn:hypertools:"

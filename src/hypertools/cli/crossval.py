@@ -37,8 +37,8 @@ def command(output: str, classes_file: str | None, **values: Any) -> None:
     \b
         hypertools crossval index --labels labels.csv | hypertools evaluate - --labels labels.csv
     """
-    from hypertools.evaluate.crossval import crossval
-    from hypertools.store.writing import check_table_path, write_table
+    from hypertools.crossval.crossval import crossval
+    from hypertools.tables.writer import check_table_path, write_table
 
     check_table_path(output)
     write_table(crossval(classes=classes_file, **values), output)

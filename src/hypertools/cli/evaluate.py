@@ -5,7 +5,7 @@ import click
 
 from hypertools import choices
 from hypertools.cli import shared
-from hypertools.cli.printing import aligned, print_json, print_lines
+from hypertools.cli.output import aligned, print_json, print_lines
 
 _KEYS = {"precision": "P", "recall": "R", "f1": "F1", "ap": "AP"}
 _SCREEN_ROWS = 30
@@ -38,7 +38,7 @@ _SCREEN_ROWS = 30
     "kinds",
     type=shared.choice(choices.CURVES),
     multiple=True,
-    default=choices.CURVES[:2],
+    default=choices.DEFAULT_CURVES,
     show_default=True,
     help="Which curves. Repeatable.",
 )
@@ -60,10 +60,10 @@ def command(
         hypertools evaluate scores.csv refined.csv --labels labels.csv
     """
     from hypertools.evaluate.curves import curves
-    from hypertools.evaluate.evaluation import evaluate
+    from hypertools.evaluate.evaluate import evaluate
     from hypertools.evaluate.plots import plot, plot_format
-    from hypertools.store.files import check_writable
-    from hypertools.store.writing import check_table_path, write_table
+    from hypertools.files.files import check_writable
+    from hypertools.tables.writer import check_table_path, write_table
 
     if plot_file:
         plot_format(plot_file)
@@ -98,7 +98,7 @@ def _side_by_side(systems: list[dict[str, Any]], by_site: bool) -> list[str]:
         for name, own in system["classes"].items():
             for site, measures in [
                 *own["sites"].items(),
-                *[("(all)", own)] * (len(own["sites"]) > 1),
+                *([("(all)", own)] if len(own["sites"]) > 1 else []),
             ]:
                 rows.setdefault((name, site), [{} for _ in systems])[number] = measures
     notes = []

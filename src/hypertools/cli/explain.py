@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from hypertools.cli import shared
-from hypertools.cli.printing import print_json, print_lines
+from hypertools.cli.output import print_json, print_lines
 
 
 @click.command("explain", short_help="Say why a page got its scores.")
@@ -30,7 +30,7 @@ def command(classes_file: str | None, as_json: bool, **values: Any) -> None:
     \b
         hypertools explain model.rules index https://example.org/about
     """
-    from hypertools.score.explaining import explain
+    from hypertools.score.explain import explain
 
     explanations = explain(classes=classes_file, **values)
     if as_json:
@@ -45,7 +45,10 @@ def _lines(explanation: Any) -> Iterator[str]:
     yield from (f"{page.url}  {page.title}" for page in explanation.pages)
     own = [page.url for page in explanation.pages]
     for account in explanation.accounts:
-        yield from ("", f"{account.target}: {account.score:.3f}{', predicted' * account.predicted}")
+        yield from (
+            "",
+            f"{account.target}: {account.score:.3f}{', predicted' if account.predicted else ''}",
+        )
         sign = "" if account.total is None else "+"
         for reason in account.reasons:
             yield f"  {reason.amount:{sign}7.3f}  {reason.says}  (line {reason.line})"
@@ -53,7 +56,7 @@ def _lines(explanation: Any) -> Iterator[str]:
                 if page.anchor:
                     yield f'{"":13}{page.role}: "{page.anchor}"'
                 elif page.url not in own:
-                    yield f"{'':13}{page.role}{' = ' * bool(page.role)}{page.url}  {page.title}"
+                    yield f"{'':13}{page.role}{' = ' if page.role else ''}{page.url}  {page.title}"
         if account.total is not None:
             yield f"  {account.rest:+7.3f}  all other rules"
             yield f"  {account.bias:+7.3f}  bias"

@@ -40,7 +40,7 @@ _OPTIONS_OF = {
 @click.option(
     "--namespace",
     metavar="IRI",
-    help=f"ntriples: what class and relation names start with. Default: {choices.NAMESPACE}",
+    help=f"ntriples: how class and relation names start. Default: {choices.DEFAULT_NAMESPACE}",
 )
 @shared.sites
 def command(
@@ -57,7 +57,9 @@ def command(
     \b
         hypertools export index --format prolog -o facts.pl
     """
-    from hypertools.evaluate.exports import export_foil, export_ntriples, export_prolog
+    from hypertools.export.foil import export_foil
+    from hypertools.export.ntriples import export_ntriples
+    from hypertools.export.prolog import export_prolog
 
     given = {
         "labels": labels,
@@ -69,7 +71,7 @@ def command(
     if unused := [name for name, value in given.items() if value and name not in _OPTIONS_OF[kind]]:
         raise UsageError(f"--{unused[0]} has no effect with --format {kind}")
     if kind == "ntriples":
-        export_ntriples(inputs, output, namespace=namespace or choices.NAMESPACE)
+        export_ntriples(inputs, output, namespace=namespace or choices.DEFAULT_NAMESPACE)
     elif len(inputs) > 1:
         raise UsageError(f"--format {kind} takes one INDEX")
     elif kind == "prolog":

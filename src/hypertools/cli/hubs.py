@@ -4,6 +4,7 @@ import click
 
 from hypertools import choices
 from hypertools.cli import shared
+from hypertools.hubs.options import HubOptions
 
 
 @click.command("hubs", short_help="Refine scores with each site's own lists of links.")
@@ -13,7 +14,7 @@ from hypertools.cli import shared
 @click.option(
     "--algorithm",
     type=shared.choice(choices.HUB_ALGORITHMS),
-    default="auto",
+    default=HubOptions.algorithm,
     show_default=True,
     help="1, 2 and 3 are the thesis's versions of First-Order Hubs.",
 )
@@ -27,8 +28,8 @@ from hypertools.cli import shared
 )
 @click.option(
     "--patterns",
-    type=shared.choice(("best", "all")),
-    default="best",
+    type=shared.choice(choices.HUB_PATTERNS),
+    default=HubOptions.patterns,
     show_default=True,
     help="For algorithm 3: which of a class's patterns to use.",
 )
@@ -49,10 +50,9 @@ def command(
     \b
         hypertools score model.rules index | hypertools hubs - index -o scores.csv
     """
-    from hypertools.hubs.refining import hubs_to_file, top_hubs
-    from hypertools.hubs.shards import HubOptions
-    from hypertools.store.scores import SCORES, read_scores
-    from hypertools.store.writing import write_table
+    from hypertools.hubs.hubs import hubs_to_file, top_hubs
+    from hypertools.tables.scores import SCORES, read_scores
+    from hypertools.tables.writer import write_table
 
     options = HubOptions(**values)
     # For both results the scores are read once: they may come from a pipe.

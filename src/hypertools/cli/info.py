@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from hypertools.cli import shared
-from hypertools.cli.printing import aligned, print_json, print_lines
+from hypertools.cli.output import aligned, print_json, print_lines
 
 _MOST_LINES = 20
 
@@ -20,7 +20,7 @@ def command(path: str, as_json: bool) -> None:
     \b
         hypertools info corpus
     """
-    from hypertools.evaluate.describing import info
+    from hypertools.info import info
 
     if as_json:
         print_json(info(path))

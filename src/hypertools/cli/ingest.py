@@ -23,7 +23,7 @@ from hypertools.cli import shared
 @click.option(
     "--parser",
     type=shared.choice(choices.PARSERS),
-    default="turbohtml",
+    default=choices.DEFAULT_PARSER,
     show_default=True,
     help="The HTML reader.",
 )

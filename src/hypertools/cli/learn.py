@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from hypertools.cli import shared
-from hypertools.plain import counted
+from hypertools.messages import counted
 
 
 @click.command("learn", short_help="Learn rules from labelled pages.")
@@ -20,9 +20,9 @@ def command(output: str, **values: Any) -> None:
     \b
         hypertools learn index --labels labels.csv -o model.rules
     """
-    from hypertools.learn.learning import learn
-    from hypertools.rules.writer import write_model
-    from hypertools.store.files import check_writable
+    from hypertools.files.files import check_writable
+    from hypertools.learn.learn import learn
+    from hypertools.rules.file.writer import write_model
 
     check_writable(output)
     model = learn(**values)

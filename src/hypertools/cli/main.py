@@ -13,8 +13,8 @@ import click
 
 from hypertools import __version__
 from hypertools.errors import HypertoolsError, UsageError
-from hypertools.plain import harmless
-from hypertools.store.guard import guarding
+from hypertools.files.guard import guarding
+from hypertools.messages import plain_text
 
 # In the order of the pipeline.
 COMMANDS = (
@@ -45,11 +45,12 @@ class _Commands(click.Group):
 
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        _say("warning: " * (record.levelno >= logging.WARNING) + record.getMessage())
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        _say(prefix + record.getMessage())
 
 
 def _say(message: str) -> None:
-    click.echo(f"hypertools: {harmless(message)}", err=True)
+    click.echo(f"hypertools: {plain_text(message)}", err=True)
 
 
 @click.group(
@@ -117,7 +118,7 @@ def _is_overflow(error: Exception) -> bool:
 def run() -> NoReturn:
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (None if the caller closed it)
     if len(sys.argv) > 2 and not {"-h", "--help"} & {*sys.argv}:
-        from hypertools.cli.tuning import tune_process
+        from hypertools.cli.process_settings import tune_process
 
         tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)

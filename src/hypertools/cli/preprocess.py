@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from hypertools import choices
 from hypertools.cli import shared
 
 
@@ -12,7 +13,7 @@ from hypertools.cli import shared
 @click.option(
     "--language",
     metavar="NAME",
-    default="english",
+    default=choices.DEFAULT_LANGUAGE,
     show_default=True,
     help="Any language that Snowball stems.",
 )

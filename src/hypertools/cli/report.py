@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from hypertools import choices
 from hypertools.cli import shared
 
 
@@ -17,7 +18,9 @@ from hypertools.cli import shared
 @click.option("--index", type=shared.PATH, help="The index that was scored: adds titles and hubs.")
 @shared.classes
 @shared.min_positives
-@click.option("--title", default="Page classes", show_default=True, help="The report's heading.")
+@click.option(
+    "--title", default=choices.DEFAULT_TITLE, show_default=True, help="The report's heading."
+)
 def command(**values: Any) -> None:
     """Write one HTML file that works offline: what each site is made of and a table of pages and,
     with labels, the measures, curves and mistakes. Single pages are those of the first SCORES.
@@ -25,6 +28,6 @@ def command(**values: Any) -> None:
     \b
         hypertools report scores.csv --model model.rules --index index -o report.html
     """
-    from hypertools.evaluate.report.building import report
+    from hypertools.report.report import report
 
     report(**values)

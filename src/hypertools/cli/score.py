@@ -19,6 +19,6 @@ def command(classes_file: str | None, **values: Any) -> None:
     \b
         hypertools score model.rules index --best -o classes.csv
     """
-    from hypertools.score.scoring import score_to_file
+    from hypertools.score.score import score_to_file
 
     score_to_file(classes=classes_file, **values)

@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 from hypertools import choices
+from hypertools.learn.options import LearnOptions
+from hypertools.methods import METHODS
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -49,16 +51,10 @@ def _sites(**values: Any) -> object:
 
 
 def _workers(**values: Any) -> object:
-    from hypertools.workers import Workers
+    from hypertools.workers.dispatch import Workers
 
     owns_process = bool(click.get_current_context().obj)
     return Workers(**values, progress=True, fork=owns_process)
-
-
-def _learning(**values: Any) -> object:
-    from hypertools.learn.options import LearnOptions
-
-    return LearnOptions(**values)
 
 
 def output(what: str, *, required: bool = False) -> Decorator:
@@ -129,30 +125,30 @@ classes = click.option(
 )
 without = click.option(
     "--without",
-    type=choice(choices.VIEWS),
+    type=choice(choices.EVIDENCE),
     multiple=True,
-    help="Do not read this view. Repeatable.",
+    help="Do not read this kind of evidence. Repeatable.",
 )
 unlabelled = click.option(
     "--unlabelled",
     type=choice(choices.UNLABELLED),
-    default="ignore",
+    default=choices.DEFAULT_UNLABELLED,
     show_default=True,
     help="What the unlabelled pages of a labelled site count as.",
 )
 min_positives = click.option(
     "--min-positives",
     type=click.IntRange(1),
-    default=1,
+    default=choices.DEFAULT_MIN_POSITIVES,
     show_default=True,
     help="Leave a site's class out of mAP if it has fewer positives.",
 )
 learning = bundled(
     "options",
-    _learning,
+    LearnOptions,
     click.option(
         "--method",
-        type=choice(tuple(dict.fromkeys((*choices.CLASS_METHODS, *choices.RELATION_METHODS)))),
+        type=choice(tuple(METHODS)),
         help="Default: weighted, or path-mcp for relations.",
     ),
     classes,
@@ -160,9 +156,9 @@ learning = bundled(
     click.option(
         "--with",
         "with_views",
-        type=choice(choices.VIEWS),
+        type=choice(choices.EVIDENCE),
         multiple=True,
-        help="Let a method from the papers read this view too. Repeatable.",
+        help="Let a method from the papers read this kind of evidence too. Repeatable.",
     ),
     unlabelled,
     click.option(
@@ -178,7 +174,7 @@ learning = bundled(
     ),
     click.option(
         "--word-literals/--no-word-literals",
-        default=True,
+        default=LearnOptions.word_literals,
         help="pilfs: whether clauses may also test single words. Default: they may.",
     ),
     click.option(
@@ -189,14 +185,14 @@ learning = bundled(
     click.option(
         "--epsilon",
         type=float,
-        default=0.01,
+        default=LearnOptions.epsilon,
         show_default=True,
         help="pilfs: words in a predicate, for each example.",
     ),
     click.option(
         "--representation",
         type=click.IntRange(1, 3),
-        default=1,
+        default=LearnOptions.representation,
         show_default=True,
         help="bayes, knn: 1 the page; 2 merged with its neighbours; 3 beside them.",
     ),
@@ -204,12 +200,16 @@ learning = bundled(
         "--features", type=click.IntRange(1), help="bayes, knn: keep only this many words."
     ),
     click.option(
-        "--neighbours", type=click.IntRange(1), default=5, show_default=True, help="knn: k."
+        "--neighbours",
+        type=click.IntRange(1),
+        default=LearnOptions.neighbours,
+        show_default=True,
+        help="knn: k.",
     ),
     click.option(
         "--weighting",
         type=choice(choices.WEIGHTINGS),
-        default="lt",
+        default=LearnOptions.weighting,
         show_default=True,
         help="knn: binary, augmented or log counts, with (t) or without (n) IDF.",
     ),

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from hypertools import choices
 from hypertools.cli import shared
 from hypertools.errors import UsageError
 
@@ -14,7 +15,7 @@ from hypertools.errors import UsageError
     "count",
     metavar="N",
     type=click.IntRange(1, 10_000),
-    default=20,
+    default=choices.DEFAULT_SUGGESTIONS,
     show_default=True,
     help="How many pages.",
 )
@@ -38,9 +39,9 @@ def command(output: str, check: bool, seed: int, workers: Any, **values: Any) ->
     \b
         hypertools suggest index --labels round1.csv -o round2.csv
     """
-    from hypertools.learn.suggesting import doubtful_labels, suggest
-    from hypertools.store.labels import refuse_to_replace_labels
-    from hypertools.store.writing import check_table_path, write_table
+    from hypertools.suggest.suggest import doubtful_labels, suggest
+    from hypertools.tables.labels import refuse_to_replace_labels
+    from hypertools.tables.writer import check_table_path, write_table
 
     if check and not values["labels"]:
         raise UsageError("--check needs --labels")

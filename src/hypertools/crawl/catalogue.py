@@ -12,28 +12,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hypertools.arrays.arrow import (
+    combine_chunks,
+    dictionary_encode,
+    dictionary_encode_sorted,
+    strings,
+    to_numpy,
+)
+from hypertools.arrays.numeric import Array, Ints, find_first, offsets_of, run_starts, slices
 from hypertools.crawl import limits
 from hypertools.crawl.chunks import ENTRIES, LEFT_OUT, Chunk, write_skipped
 from hypertools.crawl.mirrors import place_files
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind
-from hypertools.store import files
-from hypertools.store.arrays import (
-    Array,
-    Ints,
-    encode,
-    encode_sorted,
-    find_first,
-    numbers,
-    offsets_of,
-    run_starts,
-    slices,
-    strings,
-    whole,
-)
+from hypertools.files import files
 from hypertools.store.folders import Build
-from hypertools.store.identity import host_of, page_keys, page_url
-from hypertools.store.writing import write_tables
+from hypertools.tables.writer import write_tables
+from hypertools.urls.identity import host_of, page_keys, page_url
 
 # Parts are sized so that a small corpus has several, and a large one stays within memory.
 _WANTED_PARTS = 8
@@ -76,7 +71,8 @@ class _Entries:
         self.chunk = np.repeat(np.arange(len(chunks)), [len(table) for table in tables])
         self.source = np.array([chunk["source"] for chunk in chunks])[self.chunk]
         self.kind, self.key, self.refers_to, self.row, self.size = (
-            numbers(self.table[name]).copy() for name in ("kind", "key", "refers_to", "row", "size")
+            to_numpy(self.table[name]).copy()
+            for name in ("kind", "key", "refers_to", "row", "size")
         )
         self.url, self.site = self.table["url"], self.table["site"]
         self.location = self.url
@@ -87,7 +83,7 @@ class _Entries:
 
     def latest_first(self, which: Array) -> Ints:
         rows = np.flatnonzero(which)
-        return rows[np.argsort(-numbers(self.table["date"])[rows], kind="stable")]
+        return rows[np.argsort(-to_numpy(self.table["date"])[rows], kind="stable")]
 
     def skip(self, which: Array | int, reason: str) -> None:
         self.reason[which] = reason
@@ -101,7 +97,7 @@ def write_catalogue(
     _fill_copies(entries)
     _place_files(entries, origins, options)
     found = np.bincount(entries.source[entries.kind == Kind.PAGE], minlength=len(origins))
-    site, site_names = encode_sorted(entries.site)
+    site, site_names = dictionary_encode_sorted(entries.site)
     wanted = np.array([options.sites.wants(name) for name in site_names.to_pylist()], bool)
     entries.skip((entries.kind == Kind.PAGE) & ~wanted[site], LEFT_OUT)
     captures = np.flatnonzero(entries.kind == Kind.PAGE)
@@ -135,16 +131,16 @@ def write_catalogue(
 
 
 def _write_skipped(build: Build, origins: pa.ChunkedArray, reasons: list[str]) -> None:
-    parts = slices(numbers(pc.binary_length(origins)), _BYTES_AT_ONCE) or [slice(0, 0)]
+    parts = slices(to_numpy(pc.binary_length(origins)), _BYTES_AT_ONCE) or [slice(0, 0)]
     for number, rows in enumerate(parts):
         name = f"last-{number:05d}" if number else "last"
-        write_skipped(build, name, whole(origins[rows]), strings(reasons[rows]))
+        write_skipped(build, name, combine_chunks(origins[rows]), strings(reasons[rows]))
 
 
 def _fill_copies(entries: _Entries) -> None:
     """Give each revisit, and each link inside an archive, the content of the record it names."""
     originals = entries.latest_first(entries.kind == Kind.PAGE)
-    digest, identifier = numbers(entries.table["digest"]), numbers(entries.table["identifier"])
+    digest, identifier = to_numpy(entries.table["digest"]), to_numpy(entries.table["identifier"])
     for known, wanted in (
         (digest, digest),
         (identifier, identifier),
@@ -161,7 +157,7 @@ def _fill_copies(entries: _Entries) -> None:
 
 def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOptions) -> None:
     table = entries.table
-    is_file = (numbers(pc.binary_length(table["path"])) > 0) & (entries.kind == Kind.PAGE)
+    is_file = (to_numpy(pc.binary_length(table["path"])) > 0) & (entries.kind == Kind.PAGE)
     urls, locations, sites, moves = [], [], [], {}
     bounds = np.searchsorted(entries.source, np.arange(len(origins) + 1))
     for origin, start, stop in zip(origins, bounds, bounds[1:]):
@@ -192,7 +188,9 @@ def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOp
         entries.key[is_file] = page_keys(urls)
         entries.refers_to[[*moves]] = page_keys([*moves.values()])
         entries.url, entries.location, entries.site = (
-            pc.replace_with_mask(whole(column), pa.array(is_file), pa.array(values, column.type))
+            pc.replace_with_mask(
+                combine_chunks(column), pa.array(is_file), pa.array(values, column.type)
+            )
             for column, values in (
                 (entries.url, urls),
                 (entries.url, locations),
@@ -206,9 +204,9 @@ def _pick_captures(entries: _Entries, captures: Ints, site: Ints) -> Ints:
 
     The latest wins; among equals, the URL that sorts first, then the one that was read first.
     """
-    url = numbers(pc.rank(entries.url.take(captures), tiebreaker="dense"))
+    url = to_numpy(pc.rank(entries.url.take(captures), tiebreaker="dense"))
     key = entries.key[captures]
-    order = np.lexsort((url, -numbers(entries.table["date"])[captures], key))
+    order = np.lexsort((url, -to_numpy(entries.table["date"])[captures], key))
     wins = run_starts(key[order])
     entries.skip(captures[order[~wins]], "another capture of this page was kept")
     kept = order[wins]
@@ -279,7 +277,9 @@ def _write_plans(
         files.write_scratch(f"{build.scratch}/{part}.plan", _narrow(plan[start:stop]))
         urls, sites = plan["url"][start:stop], site_of_page[start:stop]
         # Sorted URLs come in runs of one host.
-        authority, _ = encode(pc.list_element(pc.split_pattern(urls, "/", max_splits=3), 2))
+        authority, _ = dictionary_encode(
+            pc.list_element(pc.split_pattern(urls, "/", max_splits=3), 2)
+        )
         firsts = np.flatnonzero(run_starts(authority) | run_starts(sites))
         for number, url in zip(sites[firsts].tolist(), urls.take(firsts).to_pylist()):
             hosts[number].add(host_of(url))
@@ -307,15 +307,15 @@ def _narrow(table: pa.Table) -> pa.Table:
 
 def _write_labels(build: Build, entries: _Entries, captures: Ints, pages: Ints) -> int:
     """A page that was saved twice has the labels of both captures."""
-    label, names = encode(entries.table["label"])
+    label, names = dictionary_encode(entries.table["label"])
     label = label[captures]
-    labelled = numbers(pc.binary_length(names))[label] > 0
+    labelled = to_numpy(pc.binary_length(names))[label] > 0
     if not labelled.any():
         return 0
     page = find_first(entries.key[pages], entries.key[captures[labelled]])
-    label, names = encode_sorted(names.take(label[labelled]))
+    label, names = dictionary_encode_sorted(names.take(label[labelled]))
     page, label = np.divmod(np.unique(page * len(names) + label), len(names))
     table = pa.table({"url": entries.url.take(pages[page]), "label": names.take(label)})
-    parts = slices(numbers(pc.binary_length(table["url"])), _BYTES_AT_ONCE)
+    parts = slices(to_numpy(pc.binary_length(table["url"])), _BYTES_AT_ONCE)
     write_tables((_narrow(table[rows]) for rows in parts), f"{build.tables}/labels.csv")
     return len(table)

@@ -17,19 +17,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from w3lib.encoding import html_to_unicode
 
+from hypertools.arrays.arrow import strings, to_numpy
+from hypertools.arrays.numeric import Array, Ints
 from hypertools.crawl import limits, records
-from hypertools.crawl.content import content_table
-from hypertools.crawl.joining import page_urls
-from hypertools.crawl.markup import Markup, escaped, xhtml_as_html
-from hypertools.crawl.members import printable
+from hypertools.crawl.html.content import content_table
+from hypertools.crawl.html.markup import Markup, escaped, xhtml_as_html
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind, Record
-from hypertools.crawl.sources import batches
-from hypertools.store import files
-from hypertools.store.arrays import Array, Ints, numbers, strings
+from hypertools.crawl.sources.members import printable
+from hypertools.crawl.sources.pieces import batches
+from hypertools.files import files
 from hypertools.store.folders import Build
-from hypertools.store.identity import fingerprint, page_keys, page_url
 from hypertools.store.seals import write_part
+from hypertools.urls.identity import fingerprint, page_keys, page_url
+from hypertools.urls.resolution import page_urls
 
 ROWS_PER_BATCH = 64
 LEFT_OUT = "site left out by --site or --exclude-site"
@@ -63,7 +64,9 @@ class _Entry(NamedTuple):
 
 
 def reader_for(options: IngestOptions) -> Callable[[str], Markup]:
-    read: Callable[[str], Markup] = import_module(f"hypertools.crawl.read_{options.parser}").read
+    read: Callable[[str], Markup] = import_module(
+        f"hypertools.crawl.html.read_{options.parser}"
+    ).read
     return read
 
 
@@ -145,7 +148,7 @@ def _write_content(build: Build, name: str, pages: Sequence[Markup]) -> Ints:
     content = content_table(pages)
     files.write_scratch(f"{build.scratch}/{name}.content", content, ROWS_PER_BATCH)
     text, links = pc.binary_length(content["text"]), pc.list_value_length(content["links"])
-    sizes: Ints = numbers(text) + 100 * numbers(links) + 200
+    sizes: Ints = to_numpy(text) + 100 * to_numpy(links) + 200
     return sizes
 
 

@@ -14,7 +14,7 @@ from hypertools.crawl.limits import FalseCut
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.parts import write_part
 from hypertools.crawl.records import Record
-from hypertools.crawl.sources import (
+from hypertools.crawl.sources.pieces import (
     Piece,
     Source,
     Stream,
@@ -25,12 +25,14 @@ from hypertools.crawl.sources import (
     is_piped,
 )
 from hypertools.errors import DataError, UsageError
-from hypertools.plain import counted
-from hypertools.store import files
+from hypertools.files import files
+from hypertools.files.guard import guarding
+from hypertools.files.paths import PathLike, absolute
+from hypertools.messages import counted, some_of
 from hypertools.store.folders import Build, building
-from hypertools.store.identity import fingerprint
-from hypertools.store.sites import plain_name, some_of
-from hypertools.workers import ALL_CORES, Workers
+from hypertools.store.sites import plain_name
+from hypertools.urls.identity import fingerprint
+from hypertools.workers.dispatch import ALL_CORES, Workers
 
 log = logging.getLogger(__name__)
 _MOST_WARNINGS = 10
@@ -65,10 +67,10 @@ class _Task:
     batch: tuple[int, list[Record]] | None = None
 
 
-@files.guarding()
+@guarding()
 def ingest(
-    sources: Sequence[files.PathLike],
-    output: files.PathLike,
+    sources: Sequence[PathLike],
+    output: PathLike,
     options: IngestOptions | None = None,
     workers: Workers = ALL_CORES,
 ) -> Ingested:
@@ -76,7 +78,7 @@ def ingest(
     options = options or IngestOptions()
     if isinstance(sources, str) or not sources:
         raise UsageError("ingest takes a list of one or more sources")
-    found = find_sources(sources, files.absolute(output))
+    found = find_sources(sources, absolute(output))
     reader_for(options)  # loaded once here, not in every worker
     try:
         return _ingest(found, output, options, workers, cut=True)
@@ -86,7 +88,7 @@ def ingest(
 
 def _ingest(
     sources: list[Source],
-    output: files.PathLike,
+    output: PathLike,
     options: IngestOptions,
     workers: Workers,
     cut: bool,
@@ -130,10 +132,10 @@ def _ingest(
                 "links",
                 "sites",
                 "skipped",
-                *["labels.csv"] * bool(result.labels),
+                *(["labels.csv"] if result.labels else []),
             ],
         }
-        build.finish("corpus", facts)
+        build.finish(facts)
     return result
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from hypertools.crawl.joining import page_urls
-from hypertools.crawl.members import HTTRACK_LOG
-from hypertools.store.identity import page_url, typed_url
+from hypertools.crawl.sources.members import HTTRACK_LOG
+from hypertools.urls.identity import page_url, typed_url
+from hypertools.urls.resolution import page_urls
 
 # wget writes a port after `:`, or after `+` for Windows; HTTrack after `_`.
 _HOST = re.compile(
@@ -21,7 +21,7 @@ _OTHER_INDEX = re.compile(r"/(index|default)\.(htm|xhtml|shtml|php|aspx?)(\.html
 _UNFINISHED_NAME = re.compile(r"\.[\da-f]+\.delayed$")
 
 
-class Place(NamedTuple):
+class FileAddress(NamedTuple):
     """`location` is the file's own address, which its relative links start from.
 
     `aliases` are other URLs that lead to it. `refusal` says why it is no page, if so.
@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 def place_files(
     paths: Sequence[str], logs: Mapping[str, str], source: str, base_url: str | None, packed: bool
-) -> list[Place]:
+) -> list[FileAddress]:
     """A place for each path. `logs` has HTTrack's logs by path. An archive is `packed`."""
     if base_url:
         # An archive usually wraps the site in one folder.
@@ -89,7 +89,7 @@ def _base_of(folder: str) -> str:
     return f"http://{name}"
 
 
-def _places(files: Sequence[tuple[str, str]]) -> list[Place]:
+def _places(files: Sequence[tuple[str, str]]) -> list[FileAddress]:
     """A place for each file, from the URL of a folder and the file's path inside it."""
     named = [f"{base}/{path}".replace("#", "%23").replace("\\", "%5C") for base, path in files]
     urls = page_urls(named)
@@ -99,19 +99,19 @@ def _places(files: Sequence[tuple[str, str]]) -> list[Place]:
     return [*map(_place, urls, locations, unsuffixed)]
 
 
-def _place(url: str, location: str, unsuffixed: str) -> Place:
+def _place(url: str, location: str, unsuffixed: str) -> FileAddress:
     if not (url and location):
-        return Place(refusal="its name makes no valid URL")
+        return FileAddress(refusal="its name makes no valid URL")
     # The URL before `wget -E` added a suffix, and the folder that a server shows this file for.
     aliases = {location, unsuffixed or url, _OTHER_INDEX.sub("/", url)}
     if "@" in (name := url.rpartition("/")[2]):  # for Windows, wget writes `?` as `@`
         aliases.add(page_url(f"./{name.replace('@', '?', 1).removesuffix('.html')}", url) or url)
-    return Place(url, location, sorted(aliases - {url}))
+    return FileAddress(url, location, sorted(aliases - {url}))
 
 
 def _httrack(
-    root: str, log: str, number_of: Mapping[str, int], places: Sequence[Place]
-) -> Iterator[tuple[int, Place]]:
+    root: str, log: str, number_of: Mapping[str, int], places: Sequence[FileAddress]
+) -> Iterator[tuple[int, FileAddress]]:
     """HTTrack renames files and saves error pages. Its log has their true URLs and statuses."""
     found: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for line in log.splitlines():
@@ -129,13 +129,13 @@ def _httrack(
         status, url = min(fetches, key=lambda fetch: fetch[0] not in (200, 304))
         location = places[number].location
         if status >= 400:
-            yield number, Place(refusal=f"HTTP status {status}")
+            yield number, FileAddress(refusal=f"HTTP status {status}")
         else:
             # A rewritten link starts from the file, whatever <base> says, and keeps its query.
             aliases = [location, f"{location}?{url.partition('?')[2]}"]
             yield (
                 number,
-                Place(
+                FileAddress(
                     url,
                     location,
                     aliases,
@@ -145,4 +145,4 @@ def _httrack(
             )
     for path, number in number_of.items():
         if path.startswith(root) and "/" not in path.removeprefix(root):
-            yield number, Place(refusal="a page of HTTrack's own")
+            yield number, FileAddress(refusal="a page of HTTrack's own")

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from hypertools.choices import PARSERS, SITE_RULES
-from hypertools.crawl.datasets import Columns
+from hypertools.choices import DEFAULT_PARSER, PARSERS, SITE_RULES
+from hypertools.crawl.sources.datasets import Columns
 from hypertools.errors import UsageError
-from hypertools.store.identity import host_of, typed_url
 from hypertools.store.sites import ALL_SITES, Sites
+from hypertools.urls.identity import host_of, typed_url
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class IngestOptions:
 
     site_by: str | None = None
     base_url: str | None = None
-    parser: str = "turbohtml"
+    parser: str = DEFAULT_PARSER
     url_column: str | None = None
     html_column: str | None = None
     sites: Sites = ALL_SITES

@@ -6,20 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hypertools.arrays.arrow import combine_chunks, dictionary_encode, to_numpy
+from hypertools.arrays.numeric import find_sorted, offsets_of, run_starts
 from hypertools.crawl.chunks import ROWS_PER_BATCH
-from hypertools.crawl.content import contexts
-from hypertools.crawl.joining import join_links
-from hypertools.store import files
-from hypertools.store.arrays import (
-    encode,
-    find_sorted,
-    numbers,
-    offsets_of,
-    run_starts,
-    whole,
-)
+from hypertools.crawl.html.content import contexts
+from hypertools.files import files
 from hypertools.store.folders import Build
-from hypertools.store.identity import page_keys, page_url
+from hypertools.urls.identity import page_keys, page_url
+from hypertools.urls.resolution import join_links
 
 # These run code or hold data; they lead nowhere.
 _NOT_LINKS = "^($|javascript:|data:|about:|blob:)"
@@ -36,26 +30,26 @@ def write_part(build: Build, run: str, part: int, first_page: int) -> int:
     content = _gather(build, plan)
     directory, corpus = _directory(build.scratch, run)
 
-    source = numbers(pc.list_parent_indices(content["links"]))
-    found_links = whole(content["links"]).flatten()
+    source = to_numpy(pc.list_parent_indices(content["links"]))
+    found_links = combine_chunks(content["links"]).flatten()
     declared = pc.if_else(plan["obeys_base"], content["base"], "")
     bases = [*map(_base, plan["location"].to_pylist(), declared.to_pylist())]
     target, urls = join_links(bases, source, found_links.field("href"))
-    is_link = ~numbers(pc.match_substring_regex(urls, _NOT_LINKS))
-    found = find_sorted(numbers(directory["key"]), page_keys(urls))
-    page = np.where(found >= 0, numbers(directory["page"])[found], -1)
+    is_link = ~to_numpy(pc.match_substring_regex(urls, _NOT_LINKS))
+    found = find_sorted(to_numpy(directory["key"]), page_keys(urls))
+    page = np.where(found >= 0, to_numpy(directory["page"])[found], -1)
     spelled = pc.if_else(
-        page >= 0, whole(corpus["url"]).take(np.maximum(page, 0)).cast(pa.string()), urls
+        page >= 0, combine_chunks(corpus["url"]).take(np.maximum(page, 0)).cast(pa.string()), urls
     )
     kept = np.flatnonzero(is_link[target])
     source, target, found_links = source[kept], target[kept], found_links.take(kept)
-    site, target_page = numbers(corpus["site"]), page[target]
+    site, target_page = to_numpy(corpus["site"]), page[target]
     links = pa.table(
         {
             "source": plan["url"].take(source),
             "target": spelled.take(target),
             "anchor": found_links.field("anchor"),
-            "context": contexts(whole(content["text"]), source, found_links),
+            "context": contexts(combine_chunks(content["text"]), source, found_links),
             "source_page": first_page + source,
             "target_page": pa.array(target_page, mask=target_page < 0),
             "same_site": (target_page >= 0) & (site[target_page] == site[first_page + source]),
@@ -72,8 +66,8 @@ def write_part(build: Build, run: str, part: int, first_page: int) -> int:
 
 def _gather(build: Build, plan: pa.Table) -> pa.Table:
     """The content of the plan's pages, reading only the batches that hold them."""
-    chunk, names = encode(plan["chunk"])
-    batch, row = np.divmod(numbers(plan["row"]), ROWS_PER_BATCH)
+    chunk, names = dictionary_encode(plan["chunk"])
+    batch, row = np.divmod(to_numpy(plan["row"]), ROWS_PER_BATCH)
     order = np.lexsort((batch, chunk))
     chunk, batch, row = chunk[order], batch[order], row[order]
     starts = np.flatnonzero(run_starts(chunk) | run_starts(batch))

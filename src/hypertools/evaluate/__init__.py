@@ -1,1 +1,1 @@
-"""Looking at results: measures, cross-validation, plots, the report and exports."""
+"""Measuring scores against labels."""

@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.choices import CURVES
+from hypertools.arrays.arrow import to_numpy
+from hypertools.arrays.numeric import Array
+from hypertools.choices import CURVES, DEFAULT_CURVES
 from hypertools.errors import DataError, UsageError
-from hypertools.evaluate.evaluation import Evaluation, found_curve
+from hypertools.evaluate.evaluate import Evaluation, found_curve
 from hypertools.evaluate.measures import Curve
 from hypertools.evaluate.multiclass import r_cut, s_cut
-from hypertools.store.arrays import Array, numbers
 
 _DRAWN_POINTS = 400
 ALL_CLASSES = "all classes"
@@ -25,16 +26,16 @@ _COLUMNS = pa.schema(
 
 
 def _curves(evaluation: Evaluation, kind: str) -> Iterator[tuple[str, Curve]]:
-    judged = evaluation.judged
-    if not judged.is_ranked and kind != "s-cut":
+    truth = evaluation.truth
+    if not truth.is_ranked and kind != "s-cut":
         raise DataError(
             f"{evaluation.name}: has only each page's best class, which gives no {kind} curve;"
             " score without --best"
         )
     if kind in ("s-cut", "r-cut"):
-        if judged.urls is None:
+        if truth.urls is None:
             raise UsageError(f"--curve {kind} is for classes of pages, not for relations")
-        points = list((s_cut if kind == "s-cut" else r_cut)(judged))
+        points = list((s_cut if kind == "s-cut" else r_cut)(truth))
         for average in ("micro", "macro"):
             rows = [
                 (cut, vars(a)[f"{average}_precision"], vars(a)[f"{average}_recall"])
@@ -42,19 +43,19 @@ def _curves(evaluation: Evaluation, kind: str) -> Iterator[tuple[str, Curve]]:
             ]
             yield f"{ALL_CLASSES}, {average}", Curve(*np.array(rows, float).reshape(-1, 3).T)
         return
-    for target, name in enumerate(judged.classes):
+    for target, name in enumerate(truth.classes):
         if kind == "micro":
-            score = judged.score[judged.target == target]
+            score = truth.score[truth.target == target]
             # The curve ends with the last prediction: a score of 0 means that no rule fired.
             score = np.where((score == 0) & (score[np.isfinite(score)] >= 0).all(), -np.inf, score)
-            yield name, found_curve(score, judged.positive[judged.target == target])
+            yield name, found_curve(score, truth.positive[truth.target == target])
         elif cells := [cell for cell in evaluation.cells[name].values() if cell.curve]:
             sites = [cell.curve.precision_at(_RECALLS) for cell in cells if cell.curve]
             precision = np.average(sites, 0, [cell.weight for cell in cells])
             yield name, Curve(np.full(len(_RECALLS), np.nan), precision, _RECALLS)
 
 
-def curves(evaluations: Sequence[Evaluation], kinds: Sequence[str] = CURVES[:2]) -> pa.Table:
+def curves(evaluations: Sequence[Evaluation], kinds: Sequence[str] = DEFAULT_CURVES) -> pa.Table:
     """`micro` pools the sites' predictions, and `macro` averages the sites' curves.
 
     `s-cut` and `r-cut` trade precision for recall over all classes at once.
@@ -78,7 +79,7 @@ def line_of(table: pa.Table, kind: str, name: str, system: str) -> tuple[Array, 
     """The recall and precision of one curve, thinned to what a picture can show."""
     for column, value in (("curve", kind), ("class", name), ("system", system)):
         table = table.filter(pc.equal(table[column], value))
-    recall, precision = numbers(table["recall"]), numbers(table["precision"])
+    recall, precision = to_numpy(table["recall"]), to_numpy(table["precision"])
     steps = np.searchsorted(recall, np.linspace(0, 1, _DRAWN_POINTS))
     shown = np.unique(np.minimum(steps, len(recall) - 1))[: len(recall)]
     return recall[shown], precision[shown]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hypertools.store.arrays import Array, Bools, Floats, run_starts
+from hypertools.arrays.numeric import Array, Bools, Floats, run_starts
 
 
 @dataclass(frozen=True)

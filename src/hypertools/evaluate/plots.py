@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from hypertools.errors import UsageError
 from hypertools.evaluate.curves import line_of
-from hypertools.store import files
+from hypertools.files import files
+from hypertools.files.paths import PathLike
 
 # Colours that stay apart for colour-blind readers; the dashes tell them apart in print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -20,7 +21,7 @@ _MOST_PANELS = 48
 _TITLES = {"micro": "sites pooled", "macro": "mean of sites", "s-cut": "S-cut", "r-cut": "R-cut"}
 
 
-def plot_format(path: files.PathLike) -> str:
+def plot_format(path: PathLike) -> str:
     ending = os.path.splitext(path)[1].lower()
     if ending not in (".png", ".svg"):
         raise UsageError(f"{path}: a plot is written as .png or .svg")
@@ -77,7 +78,7 @@ def _draw(curves: pa.Table, kind: str, title: str = "") -> bytes:
     return picture.getvalue()
 
 
-def plot(curves: pa.Table, path: files.PathLike, title: str = "") -> None:
+def plot(curves: pa.Table, path: PathLike, title: str = "") -> None:
     """Draw the table that `curves` gives, as PNG or SVG."""
     picture = _draw(curves, plot_format(path), title)
     with files.writing(path) as stream:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hypertools.arrays.numeric import Floats, Ints
+from hypertools.arrays.sparse import Sparse, presence, tally
 from hypertools.rules.clauses import Clause, LinkTo
-from hypertools.rules.counts import Sparse, presence, tally
 from hypertools.rules.facts import Facts
 from hypertools.rules.matcher import match
-from hypertools.store.arrays import Floats, Ints
 from hypertools.store.web import Web
 
 PLAIN_PATTERN = Clause(("A", "Hub"), "", 0, (LinkTo("Hub", "A"),))

@@ -7,9 +7,9 @@ and has as much of each class.
 
 import numpy as np
 
-from hypertools.hubs.vouching import vouch
+from hypertools.arrays.numeric import Bools, Floats
+from hypertools.hubs.neighbour_mean import neighbour_mean
 from hypertools.rules.calibration import softmax, with_rest
-from hypertools.store.arrays import Bools, Floats
 from hypertools.store.web import Web
 
 _ROUNDS = 25
@@ -22,9 +22,9 @@ def refine_probabilities(web: Web, score: Floats, scored: Bools, strength: float
     """`score` has shape (pages, classes), for classes that compete: a row's sum is at most 1."""
     before = np.maximum(with_rest(score), 0)
     # Averaging square roots lets a sure page resist a list of another class.
-    vouched = vouch(web, np.sqrt(before), scored, strength)
-    logits = 2 * np.log(np.maximum(vouched.score, _TINY))
-    moved, present = vouched.reliance[:, None], scored[:, None]
+    averaged = neighbour_mean(web, np.sqrt(before), scored, strength)
+    logits = 2 * np.log(np.maximum(averaged.score, _TINY))
+    moved, present = averaged.reliance[:, None], scored[:, None]
     class_sizes = web.site_sums(present * before) + _TINY  # shape (sites, classes + 1)
     sureness = web.site_sums(present * np.square(before)).sum(1)
     sharpening, tilt = np.zeros(len(sureness)), np.zeros(class_sizes.shape)

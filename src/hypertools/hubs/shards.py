@@ -7,68 +7,22 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from hypertools.choices import HUB_ALGORITHMS
-from hypertools.errors import DataError, UsageError
+from hypertools.arrays.arrow import strings, to_numpy
+from hypertools.arrays.numeric import Bools, Floats, Ints, best_among
+from hypertools.files import files
 from hypertools.hubs.first_order import PLAIN_PATTERN, find_hubs, iterate
+from hypertools.hubs.neighbour_mean import STRENGTH, neighbour_mean
+from hypertools.hubs.options import HubOptions
 from hypertools.hubs.recalibration import refine_probabilities
-from hypertools.hubs.vouching import STRENGTH, vouch
 from hypertools.rules.calibration import contests, decide
-from hypertools.rules.clauses import Clause, LinkTo, Page
-from hypertools.rules.model import Model
-from hypertools.store import files
-from hypertools.store.arrays import (
-    Bools,
-    Floats,
-    Ints,
-    numbers,
-    strings,
-)
+from hypertools.rules.clauses import Clause
 from hypertools.store.index import Index
-from hypertools.store.labels import encode_names, name_key
-from hypertools.store.scores import decisions, rounds, rule_column, significant
 from hypertools.store.web import Web
+from hypertools.tables.names import name_key
+from hypertools.tables.score_matrix import ScoreMatrix
+from hypertools.tables.scores import decisions, rounds, rule_column, significant
 
 _THESIS_SCALE = 0.1
-
-
-@dataclass(frozen=True)
-class HubOptions:
-    """Each field is the `hubs` option of the same name."""
-
-    algorithm: str = "auto"
-    scale: float | None = None
-    model: Model | files.PathLike | None = None
-    patterns: str = "best"
-
-    def patterns_by_class(self) -> dict[str, list[Clause]]:
-        """Checks the options, and gives the patterns that algorithm 3 is to use."""
-        if self.algorithm not in HUB_ALGORITHMS or self.patterns not in ("best", "all"):
-            raise UsageError("--algorithm is auto, 1, 2 or 3, and --patterns is best or all")
-        if (self.algorithm == "3") != (self.model is not None):
-            raise UsageError("--algorithm 3 and --model go together: the model holds the patterns")
-        if self.patterns == "all" and self.model is None:
-            raise UsageError("--patterns is for --algorithm 3")
-        if self.scale is not None:
-            if self.algorithm == "1":
-                raise UsageError("--scale has no effect on --algorithm 1, which ignores the scores")
-            if not 0 <= self.scale <= (1 if self.algorithm == "auto" else 1e6):
-                raise UsageError("--scale must be 0 or more, and at most 1 for --algorithm auto")
-        if self.model is None:
-            return {}
-        from hypertools.rules.reader import load_model
-
-        found: dict[str, list[Clause]] = {}
-        for pattern in sorted(
-            load_model(self.model).patterns, key=lambda pattern: -pattern.confidence
-        ):
-            if not all(isinstance(literal, LinkTo | Page) for literal in pattern.body):
-                raise DataError(
-                    f"{self.model}: line {pattern.line}: a pattern is made of link_to alone"
-                )
-            found.setdefault(name_key(pattern.target), []).append(pattern)
-        if not found:
-            raise DataError(f"{self.model}: holds no pattern; learn with --patterns, or write one")
-        return {name: own if self.patterns == "all" else own[:1] for name, own in found.items()}
 
 
 @dataclass(frozen=True)
@@ -97,31 +51,23 @@ class _Layer:
 
 def _layers(job: ShardJob, web: Web, table: pa.Table) -> Iterator[_Layer]:
     """A site that was scored in several folds is refined once for each."""
-    page, values, decided = (
-        numbers(table["page"]),
-        numbers(table["unrefined" if "unrefined" in table.column_names else "score"]),
-        decisions(table, job.probabilities),
-    )
-    target, classes = encode_names(table["class"], job.name)
-    layer = rounds(table, web.site[page], page)
-    for number in range(layer.max() + 1):
-        rows = np.flatnonzero(layer == number)
-        cells = page[rows], target[rows]
-        times = np.bincount(cells[0] * len(classes) + cells[1], minlength=len(web) * len(classes))
-        if times.max() > 1:
-            raise DataError(
-                f"{job.name}: scores {web.url[times.argmax() // len(classes)]}"
-                " twice for one class; keep one row"
-            )
-        # A class with no row for a page gets the site's lowest score.
-        lowest = np.zeros(len(web.site_names))
-        np.minimum.at(lowest, web.site[cells[0]], values[rows])
-        score = np.repeat(lowest[web.site, None], len(classes), axis=1)
-        predicted = np.zeros(score.shape, bool)
-        score[cells], predicted[cells] = values[rows], decided[rows]
-        given = score.copy()
-        given[cells] = numbers(table["score"])[rows]
-        yield _Layer(classes, rows, cells, score, given, predicted, times.reshape(score.shape) > 0)
+    page = to_numpy(table["page"])
+    round_of_row = rounds(table, web.site[page], page)
+    for number in range(round_of_row.max() + 1):
+        rows = np.flatnonzero(round_of_row == number)
+        own = table.take(rows)
+        matrix = ScoreMatrix.of_rows(own, job.name, page[rows], len(web), job.probabilities)
+        # A class with no row for a page gets the site's lowest score, or 0 if that is lower.
+        lowest = np.fmin(
+            np.fmin.reduceat(np.fmin.reduce(matrix.score, 1), web.site_offsets[:-1]), 0
+        )
+        given = np.where(matrix.is_scored, matrix.score, lowest[web.site, None])
+        score = given.copy()
+        if "unrefined" in own.column_names:
+            score[matrix.cells] = to_numpy(own["unrefined"])
+        yield _Layer(
+            matrix.classes, rows, matrix.cells, score, given, matrix.predicted, matrix.is_scored
+        )
 
 
 def _holds_on_site(web: Web, holds: Bools) -> Bools:
@@ -145,9 +91,11 @@ def _is_graded(web: Web, layer: _Layer) -> Bools:
     return graded
 
 
-def _vouch(job: ShardJob, web: Web, layer: _Layer, strength: float) -> tuple[Floats, Floats]:
+def _by_neighbour_mean(
+    job: ShardJob, web: Web, layer: _Layer, strength: float
+) -> tuple[Floats, Floats]:
     scored = np.asarray(layer.scored.any(1))
-    refined, merit, _ = vouch(web, layer.score, scored, strength)
+    refined, merit, _ = neighbour_mean(web, layer.score, scored, strength)
     sums_to_one = _holds_on_site(web, (np.abs(layer.score.sum(1) - 1) < 0.001) | ~scored)
     competing = _decisions_follow(job, web, layer, exclusive=True) | sums_to_one & job.probabilities
     separate = _decisions_follow(job, web, layer, exclusive=False) & ~competing
@@ -162,7 +110,7 @@ def _run(job: ShardJob, web: Web, layer: _Layer) -> tuple[Floats, Floats]:
     """Refined scores, and each page's score as a hub."""
     algorithm, scale = job.options.algorithm, job.options.scale
     if algorithm == "auto":
-        return _vouch(job, web, layer, STRENGTH if scale is None else scale)
+        return _by_neighbour_mean(job, web, layer, STRENGTH if scale is None else scale)
     guess = layer.score
     if algorithm == "1":
         guess, scale = np.zeros(guess.shape), 1
@@ -200,7 +148,7 @@ def _decide_again(job: ShardJob, web: Web, layer: _Layer, refined: Floats) -> Bo
     orders = (np.lexsort((~old, -new, web.site)) for old, new in zip(was.T, refined.T))
     predicted = np.column_stack([_ranks_within_sites(web, order) for order in orders]) < counts
     one_at_most = web.site_sums(was.sum(1) > 1)[web.site] == 0
-    best = np.where(predicted, refined, -np.inf).argmax(1)
+    best = best_among(refined, predicted)
     predicted &= ~one_at_most[:, None] | (best[:, None] == np.arange(was.shape[1]))
     if job.options.algorithm == "auto":
         likeliest = _decisions_follow(job, web, layer, exclusive=True)
@@ -215,18 +163,18 @@ def _read(task: tuple[Ints, list[str]]) -> pa.Table:
 def refine_shard(job: ShardJob, task: tuple[Ints, list[str]]) -> pa.Table:
     """`task` is the shard's sites and the files of its rows. With no sites, nothing changes."""
     table = _read(task)
-    score, predicted = numbers(table["score"]).copy(), decisions(table, job.probabilities).copy()
+    score, predicted = to_numpy(table["score"]).copy(), decisions(table, job.probabilities).copy()
     given = table.column_names
     site = table["site"].cast(pa.string()) if "site" in given else pa.repeat("", len(table))
     if len(task[0]):
         web = job.index.load(task[0], ())
-        site = strings(web.site_names).take(web.site[numbers(table["page"])])
+        site = strings(web.site_names).take(web.site[to_numpy(table["page"])])
         for layer in _layers(job, web, table):
             refined = significant(_run(job, web, layer)[0])
             score[layer.rows] = refined[layer.cells]
             predicted[layer.rows] = _decide_again(job, web, layer, refined)[layer.cells]
     rule = rule_column(
-        numbers(table["rule"]) if "rule" in given else np.zeros(len(table), np.int32)
+        to_numpy(table["rule"]) if "rule" in given else np.zeros(len(table), np.int32)
     )
     columns = {"url": table["url"], "site": site, "class": table["class"].cast(pa.string())}
     columns |= {"score": score, "predicted": predicted, "rule": rule}

@@ -3,30 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from hypertools.choices import (
-    CLASS_METHODS,
-    CLAUSE_METHODS,
-    HEURISTICS,
-    RELATION_METHODS,
-    UNLABELLED,
-    VIEWS,
-    WEIGHTINGS,
-)
+from hypertools.choices import DEFAULT_UNLABELLED, EVIDENCE, HEURISTICS, UNLABELLED, WEIGHTINGS
 from hypertools.errors import UsageError
+from hypertools.methods import CLASS_METHODS, METHODS, RELATION_METHODS, Form, methods_with
 
-# The methods that each option has an effect on.
-_METHODS_OF = {
-    "max_rules": ("weighted", *CLAUSE_METHODS, "path-mcp"),
-    "heuristic": ("foil", "path-mcp"),
-    "word_literals": ("pilfs",),
-    "thesis_form": ("pilfs", "hybrid"),
-    "epsilon": ("pilfs",),
-    "representation": ("bayes", "knn"),
-    "neighbours": ("knn",),
-    "weighting": ("knn",),
-    "features": ("bayes", "knn"),
-    "with_views": (*CLAUSE_METHODS, "bayes", "knn"),
-}
 _FLAGS = {"word_literals": "no-word-literals", "with_views": "with"}
 _CHOICES = {
     "unlabelled": UNLABELLED,
@@ -44,7 +24,7 @@ class LearnOptions:
     classes: Sequence[str] = ()
     without: Sequence[str] = ()
     with_views: Sequence[str] = ()
-    unlabelled: str = "ignore"
+    unlabelled: str = DEFAULT_UNLABELLED
     max_rules: int | None = None
     patterns: bool = False
     heuristic: str | None = None
@@ -71,23 +51,26 @@ class LearnOptions:
             if type(value) in (int, float) and not value > 0:
                 raise UsageError(f"{flag} {value}: must be more than 0")
             changed = value != option.default and value != []
-            if changed and method not in _METHODS_OF.get(option.name, (method,)):
-                raise UsageError(f"{flag} is for --method {' or '.join(_METHODS_OF[option.name])}")
-        if unknown := [view for view in (*self.without, *self.with_views) if view not in VIEWS]:
-            raise UsageError(f"{unknown[0]} is not one of the views {', '.join(VIEWS)}")
+            if changed and (takers := methods_with(option.name)) and method not in takers:
+                raise UsageError(f"{flag} is for --method {' or '.join(takers)}")
+        if unknown := [kind for kind in (*self.without, *self.with_views) if kind not in EVIDENCE]:
+            raise UsageError(
+                f"{unknown[0]} is not one of the kinds of evidence {', '.join(EVIDENCE)}"
+            )
         needs_links = relations or self.patterns or self.representation > 1
         if needs_links and "links" in self.without:
             raise UsageError("--without links leaves nothing to relations, patterns or neighbours")
-        if not self.views(method, relations=relations):
+        if not self.evidence(method, relations=relations):
             raise UsageError("--without leaves the method nothing to read")
         return method
 
-    def views(self, method: str, *, relations: bool = False) -> list[str]:
+    def evidence(self, method: str, *, relations: bool = False) -> list[str]:
         """A method from the papers reads what it reads there, unless told otherwise."""
-        if method == "weighted" or relations:
-            chosen = set(VIEWS)
+        form = METHODS[method].form
+        if form is Form.WEIGHTS or relations:
+            chosen = set(EVIDENCE)
         else:
-            follows_links = method in CLAUSE_METHODS or self.representation > 1
-            chosen = {"text", *self.with_views, *["links"] * follows_links}
-        removed = {*self.without, *["anchors"] * ("links" in self.without)}
-        return [view for view in VIEWS if view in chosen - removed]
+            follows_links = form is Form.CLAUSES or self.representation > 1
+            chosen = {"text", *self.with_views, *(["links"] if follows_links else [])}
+        removed = {*self.without, *(["anchors"] if "links" in self.without else [])}
+        return [kind for kind in EVIDENCE if kind in chosen - removed]

@@ -1,39 +1,86 @@
-"""What every learner of classes is given."""
+"""What every learner is given."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
-
+from hypertools.arrays.numeric import Bools
+from hypertools.features.fields import FIELDS
 from hypertools.learn.options import LearnOptions
-from hypertools.store.arrays import Bools, Ints
-from hypertools.store.labels import Labelled
-from hypertools.store.web import Web
+from hypertools.messages import some_of
+from hypertools.methods import METHODS, Form
+from hypertools.rules.model import Setting
+from hypertools.store.index import Index
+from hypertools.store.web import ALL_FIELDS, Web
+from hypertools.tables.labels import Labelled, Labels, LabelSource
+from hypertools.tables.names import choose_names
+from hypertools.tables.reader import TableSource
+from hypertools.tables.relations import Relations
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Training:
-    """The training sites and nothing else. `targets` are the classes to learn, by number."""
+    """The labelled sites of an index, in memory, and what is to be learned from them."""
 
     web: Web
     labels: Labelled
-    targets: list[int]
-    views: list[str]
+    relations: Relations | None
+    targets: list[int]  # the classes, or the relations, to learn
+    method: str
     options: LearnOptions
+    preprocessing: dict[str, Setting]  # the index's settings, which a model must share
+    labels_name: str
+
+    @classmethod
+    def open(
+        cls, index: Index, labels: LabelSource, relations: TableSource | None, options: LearnOptions
+    ) -> "Training":
+        method = options.method_for(relations=relations is not None)
+        index.use_installed_stemmer()
+        rows = Labels(labels)
+        pairs = None if relations is None else Relations(relations)
+        reads_all = METHODS[method].form is Form.WEIGHTS or pairs
+        fields = ALL_FIELDS if reads_all else options.evidence(method)
+        web = index.load((pairs or rows).sites_in(index), fields)
+        labelled = rows.match(web.url, web.key)
+        if options.unlabelled == "negative":
+            labelled = labelled.with_the_rest_negative(web.site)
+        if pairs:
+            missing = f"{pairs.name}: has no relation {{}}"
+            targets = choose_names(pairs.names, options.classes, missing)
+        else:
+            targets = _classes_to_learn(labelled, options.classes, rows.name)
+        return cls(web, labelled, pairs, targets, method, options, index.settings, rows.name)
 
     @property
     def names(self) -> list[str]:
-        return [self.labels.classes[target] for target in self.targets]
+        names = self.relations.names if self.relations else self.labels.classes
+        return [names[target] for target in self.targets]
 
     @property
-    def word_views(self) -> list[str]:
-        return [view for view in self.views if view != "links"]
+    def evidence(self) -> list[str]:
+        return self.options.evidence(self.method, relations=self.relations is not None)
+
+    @property
+    def word_fields(self) -> list[str]:
+        """The fields whose words a method of the papers reads."""
+        return [kind for kind in self.evidence if kind in FIELDS]
+
+    def take_sites(self, wanted: Bools) -> "Training":
+        labels = self.labels.take(wanted[self.web.site])
+        return replace(self, web=self.web.take_sites(wanted), labels=labels)
+
+    def without_labels_of(self, pages: Bools) -> "Training":
+        labels = self.labels
+        rest = Labelled(labels.classes, labels.positive & ~pages[:, None], labels.known & ~pages)
+        return replace(self, labels=rest)
 
 
-def dealt_folds(web: Web, known: Bools, kind: Ints, folds: int) -> Ints:
-    """A fold for each known page, and -1 for the others.
-
-    Each kind is dealt out in turn, so that every fold has its share of the rare ones.
-    """
-    fold, pages = np.full(len(web), -1), np.flatnonzero(known)
-    fold[pages[np.lexsort((web.key[pages], kind[pages]))]] = np.arange(len(pages)) % folds
-    return fold
+def _classes_to_learn(labelled: Labelled, wanted: Sequence[str], source: str) -> list[int]:
+    present = [name for name, pages in zip(labelled.classes, labelled.positive.T) if pages.any()]
+    chosen = choose_names(present, wanted, f"{source}: no page has the class {{}}")
+    if not wanted and (absent := {*labelled.classes} - {*present}):
+        log.warning("%s: no page of these sites is %s", source, some_of(absent))
+    return [labelled.classes.index(present[n]) for n in chosen]

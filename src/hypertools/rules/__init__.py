@@ -1,1 +1,1 @@
-"""What a rule can say, the rules file, and how rules are applied to pages."""
+"""The model, its clauses, the matcher and calibration."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hypertools.arrays.numeric import Array, Bools, Floats, best_among
 from hypertools.rules.model import Model
-from hypertools.store.arrays import Array, Bools, Floats
 from hypertools.store.web import Web
 
 # Part of the site's mean is taken from every page: a site's style shifts all its pages alike,
@@ -44,7 +44,7 @@ def contests(classes: int, *, exclusive: bool) -> list[list[int]]:
 
 
 def with_rest(values: Array) -> Array:
-    """Adds a column for "none of these". Sums are fitted to 0 and 1, so it is what they leave."""
+    """Add a column for "none of these": rest = 1 - sum, as targets are one-hot."""
     return np.column_stack([values, 1 - values.sum(1)])
 
 
@@ -64,7 +64,7 @@ def with_thresholds(model: Model, score: Array, predicted: Bools) -> Bools:
     decided: Bools = np.where(np.isnan(thresholds), predicted, reached)
     if model.exclusive:
         pages = np.flatnonzero(reached.any(1))
-        winner = np.where(reached[pages], score[pages], -np.inf).argmax(1)
+        winner = best_among(score[pages], reached[pages])
         decided[pages] = winner[:, None] == np.arange(score.shape[1])
     return decided
 

@@ -6,9 +6,6 @@ from itertools import count
 from typing import TypeAlias
 
 ANY = "_"
-# What `has` can read. `anchors` are those of the links that lead to a page.
-PAGE_READINGS = ("text", "title", "headings", "url", "anchors", "trait")
-LINK_READINGS = ("anchor", "context", "link_trait")
 
 
 @dataclass(frozen=True)
@@ -18,13 +15,13 @@ class Page:
 
 @dataclass(frozen=True)
 class Has:
-    """A page or a link has a stem in one of its views.
+    """A page or a link has a stem in one of its fields.
 
     Where a typed `term` could be a word or a stem, `as_word` is that word's stem: either counts.
     """
 
     variable: str
-    view: str
+    field: str
     term: str
     negated: bool = False
     as_word: str = ""

@@ -8,20 +8,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from hypertools.arrays.arrow import find_strings, strings, to_numpy
+from hypertools.arrays.numeric import Bools, Floats
+from hypertools.arrays.sparse import Sparse
+from hypertools.features.stem_counts import content_counts
+from hypertools.features.traits import link_traits, page_traits
 from hypertools.rules.clauses import ANY, Bayes, Has, IsA, LinkTo
-from hypertools.rules.counts import Sparse, content_counts
 from hypertools.rules.model import WEIGHTS
-from hypertools.rules.traits import link_traits, page_traits
-from hypertools.store.arrays import Bools, Floats, find_strings, numbers, strings
-from hypertools.store.labels import name_key
 from hypertools.store.web import Web
+from hypertools.tables.names import name_key
 
 # Below this probability, a page is not tried as a member of a class.
 LEAST_MEMBERSHIP = 0.05
 
 
 @dataclass(frozen=True)
-class Reading:
+class FieldCounts:
     """`counts` has a row for each page or link, and a column for each of `terms`."""
 
     counts: Sparse
@@ -49,25 +51,25 @@ class Facts:
         self.weights = WEIGHTS.empty_table() if weights is None else weights
         self.membership = membership or {}
         self.odds_by_name: dict[str, Odds] = {}
-        self._readings: dict[str, Reading] = {}
+        self._readings: dict[str, FieldCounts] = {}
         self._truths: dict[object, Bools] = {}
 
-    def reading(self, view: str) -> Reading:
-        if view not in self._readings:
-            self._readings[view] = self._read(view)
-        return self._readings[view]
+    def counts_of(self, field: str) -> FieldCounts:
+        if field not in self._readings:
+            self._readings[field] = self._read(field)
+        return self._readings[field]
 
-    def _read(self, view: str) -> Reading:
+    def _read(self, field: str) -> FieldCounts:
         web = self.web
-        if view == "identity":  # lets the learner of hub patterns name a page as if it were a word
+        if field == "identity":  # lets the learner of hub patterns name a page as if it were a word
             ones = np.ones(len(web), np.float32), np.arange(len(web)), np.arange(len(web) + 1)
-            return Reading(csr_array(ones), pa.array(np.arange(len(web))).cast(pa.string()))
-        if view in ("trait", "link_trait"):
-            traits = page_traits(web) if view == "trait" else link_traits(web)
-            return Reading(
+            return FieldCounts(csr_array(ones), pa.array(np.arange(len(web))).cast(pa.string()))
+        if field in ("trait", "link_trait"):
+            traits = page_traits(web) if field == "trait" else link_traits(web)
+            return FieldCounts(
                 csr_array(np.stack([*traits.values()], 1), dtype=np.float32), strings([*traits])
             )
-        return Reading(content_counts(web, view), web.vocabulary.stems)
+        return FieldCounts(content_counts(web, field), web.vocabulary.stems)
 
     def holds(self, literal: Has | IsA | Bayes | LinkTo) -> Bools:
         """Where a literal with a single variable is true."""
@@ -87,8 +89,8 @@ class Facts:
         return ~true if literal.negated else true
 
     def _has(self, literal: Has) -> Bools:
-        reading = self.reading(literal.view)
-        by_term = self.web.remember(("by term", literal.view), reading.counts.tocsc)
+        reading = self.counts_of(literal.field)
+        by_term = self.web.remember(("by term", literal.field), reading.counts.tocsc)
         true = np.zeros(by_term.shape[0], bool)
         for term in filter(None, (literal.term, literal.as_word)):
             if (column := pc.index(reading.terms, term).as_py()) >= 0:
@@ -108,12 +110,12 @@ class Facts:
         if predicate not in self.odds_by_name:
             rows = self.weights.filter(pc.equal(self.weights["owner"], predicate))
             sums = np.zeros((len(self.web), 2))
-            for view in rows["view"].unique().to_pylist():
-                reading, here = self.reading(view), rows.filter(pc.equal(rows["view"], view))
+            for field in rows["view"].unique().to_pylist():
+                reading, here = self.counts_of(field), rows.filter(pc.equal(rows["view"], field))
                 column = find_strings(here["term"].combine_chunks(), reading.terms)
                 present = np.flatnonzero(column >= 0)
-                weights = numbers(here["weight"])[column[present]]
-                by_term = self.web.remember(("by term", view), reading.counts.tocsc)
+                weights = to_numpy(here["weight"])[column[present]]
+                by_term = self.web.remember(("by term", field), reading.counts.tocsc)
                 sums += by_term[:, present] @ np.stack([weights, np.ones(len(present))], 1)
             self.odds_by_name[predicate] = Odds(np.round(sums[:, 0], 6), sums[:, 1] > 0)
         return self.odds_by_name[predicate]

@@ -11,6 +11,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from hypertools.arrays.graph import Graph
+from hypertools.arrays.numeric import Array, Bools, Floats, Ints, ranges, run_starts, slices
 from hypertools.errors import DataError
 from hypertools.rules.clauses import (
     ANY,
@@ -25,8 +27,6 @@ from hypertools.rules.clauses import (
     variables_of,
 )
 from hypertools.rules.facts import Facts
-from hypertools.store.arrays import Array, Bools, Floats, Ints, ranges, run_starts, slices
-from hypertools.store.graph import Graph
 
 _SLICE_TUPLES = 1 << 20
 # The limit on the tuples that one clause may list, beyond an allowance for each link of the web.

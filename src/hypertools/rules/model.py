@@ -7,9 +7,12 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from hypertools.arrays.numeric import Array
+from hypertools.choices import DEFAULT_LANGUAGE
+from hypertools.methods import METHODS, Form
 from hypertools.rules.clauses import Clause
 from hypertools.rules.seen_pages import SeenPages
-from hypertools.store.arrays import Array
+from hypertools.store.schemas import RULES_VERSION
 
 # `owner` is a class, an invented predicate or a stored example. `line` is its line in the file.
 WEIGHTS = pa.schema(
@@ -36,14 +39,19 @@ class Model:
     numbers: dict[tuple[str, str], float] = field(default_factory=dict)
     weights: pa.Table = field(default_factory=WEIGHTS.empty_table)
     seen: SeenPages = field(default_factory=SeenPages)
+    version: int = RULES_VERSION  # of the format that it was read in
 
     @property
     def method(self) -> str:
         return str(self.settings["method"])
 
     @property
+    def form(self) -> Form:
+        return METHODS[self.method].form
+
+    @property
     def language(self) -> str:
-        return str(self.settings.get("language", "english"))
+        return str(self.settings.get("language", DEFAULT_LANGUAGE))
 
     @property
     def thresholds(self) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hypertools.store.arrays import Array, Bools, distinct, find_sorted
+from hypertools.arrays.numeric import Array, Bools, distinct, find_sorted
 
 # The first 48 bits of a page's key, which are 8 characters of base64.
 _BYTES, _DROPPED_BITS = 6, 16

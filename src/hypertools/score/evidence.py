@@ -4,11 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
-from hypertools.store.arrays import Ints
-from hypertools.store.scores import Scored
 from hypertools.store.web import Web
+from hypertools.tables.scores import Scored
 
 
 @dataclass(frozen=True)
@@ -51,9 +48,9 @@ class Account:
 
 
 class Scorer(Protocol):
-    """A model made ready for use. `views` are those whose words it needs loaded."""
+    """A model made ready for use. `fields` are what `Index.load` must load for it."""
 
-    views: set[str]
+    fields: set[str]
 
     def score(self, web: Web) -> Scored: ...
 
@@ -65,32 +62,3 @@ def witness(
     web: Web, page: int, words: list[str] | None = None, role: str = "", anchor: str = ""
 ) -> Witness:
     return Witness(web.url[page].as_py(), web.title[page].as_py(), words or [], role, anchor)
-
-
-def words_in(web: Web, view: str, row: int) -> Ints:
-    """The words of one view of a page or, for `anchor` and `context`, of a link."""
-    if view in web.words:
-        return web.words[view].row(row)
-    links = web.links
-    snippets = links.context if view.startswith("context") else links.anchor
-    if view in ("anchor", "context"):
-        return web.snippet_words.row(snippets[row])
-    own = (links.source if view == "outgoing_anchors" else links.target) == row
-    return web.snippet_words.take(snippets[own]).values
-
-
-def as_written(
-    web: Web, words: Ints, term: str, *, shapes: bool = False, most: int = 3
-) -> list[str]:
-    """The commonest spellings among `words` of a stem or shape, or of a pair of them."""
-    vocabulary = web.vocabulary
-    code, names = (
-        (vocabulary.shape, vocabulary.shapes) if shapes else (vocabulary.stem, vocabulary.stems)
-    )
-    wanted = [names.index(part).as_py() for part in term.split(" ")]
-    if len(words) < len(wanted):
-        return []
-    windows = np.lib.stride_tricks.sliding_window_view(words, len(wanted))
-    found, counts = np.unique(windows[(code[windows] == wanted).all(1)], axis=0, return_counts=True)
-    spellings = [" ".join(vocabulary.written.take(row).to_pylist()) for row in found]
-    return [text for _, text in sorted(zip(-counts, spellings))[:most]]

@@ -1,1 +1,1 @@
-"""The tables on disk, and their shapes in memory."""
+"""The corpus and the index: on disk, and in memory."""

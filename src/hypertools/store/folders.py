@@ -13,8 +13,10 @@ import pyarrow.parquet as pq
 
 from hypertools import __version__
 from hypertools.errors import DataError
-from hypertools.store import files, seals, unsealed
-from hypertools.store.guard import note_input, note_output
+from hypertools.files import files
+from hypertools.files.guard import note_input, note_output
+from hypertools.files.paths import STANDARD, PathLike, absolute, is_remote
+from hypertools.store import seals, unsealed
 from hypertools.store.manifest import (
     MANIFEST,
     WRITTEN,
@@ -23,7 +25,8 @@ from hypertools.store.manifest import (
     read_manifest,
     write_manifest,
 )
-from hypertools.store.replacing import carry_over_droppings, check_replaceable
+from hypertools.store.replacement import carry_over_droppings, check_replaceable
+from hypertools.store.schemas import SCHEMAS
 
 _MAKERS = {"corpus": "hypertools ingest", "index": "hypertools preprocess"}
 
@@ -34,9 +37,9 @@ log = logging.getLogger(__name__)
 class Folder:
     """A finished corpus or index, open for reading. It gives only parts that belong together."""
 
-    def __init__(self, path: files.PathLike, kind: str) -> None:
+    def __init__(self, path: PathLike, kind: str) -> None:
         self.name = os.fspath(path)
-        self.path = files.absolute(path)
+        self.path = absolute(path)
         cure = f"make the {kind} with `{_MAKERS[kind]}`"
         if not files.exists(self.path):
             raise DataError(f"{self.name}: no such folder; {cure}")
@@ -116,6 +119,7 @@ class Folder:
 class Build:
     """A folder in the making: its tables go in `tables`, and all else in `scratch`."""
 
+    kind: str
     tables: str
     scratch: str
 
@@ -130,29 +134,31 @@ class Build:
         return result
 
     def write(self, table: str, part: int, rows: pa.Table, repetitive: Sequence[str] = ()) -> None:
+        schema = SCHEMAS[self.kind][table]
+        rows = rows.select(schema.names).cast(schema)
         seals.write_part(f"{self.tables}/{table}/{part_name(part)}", rows, repetitive)
 
-    def finish(self, kind: str, facts: dict[str, Any]) -> None:
+    def finish(self, facts: dict[str, Any]) -> None:
         for entry in files.listing(self.tables, recursive=True):
             if entry.base_name.endswith(".partial"):  # left by a worker that was killed
                 files.locate(self.tables)[0].delete_file(entry.path)
-        write_manifest(self.tables, kind, facts)
+        write_manifest(self.tables, self.kind, facts)
 
 
 @contextmanager
-def building(output: files.PathLike, kind: str, job: str) -> Iterator[Build]:
+def building(output: PathLike, kind: str, job: str) -> Iterator[Build]:
     """Build a folder out of sight, then put it in place.
 
     `job` identifies the input and options. The work of an interrupted run is kept, and is
     picked up only by a run of the same job.
     """
-    name, target = os.fspath(output), files.absolute(output)
+    name, target = os.fspath(output), absolute(output)
     job = f"{__version__} {kind} {job}"
-    if name == files.STANDARD:
+    if name == STANDARD:
         raise DataError(f"a {kind} is a folder and cannot go to standard output; name one with -o")
-    if files.is_remote(target):
+    if is_remote(target):
         note_output(target, exists=False)
-        yield from _building_in_place(target, job)
+        yield from _building_in_place(target, kind, job)
         return
     parent, base = os.path.split(files.require_utf8(target))
     stage = f"{parent}/.{base}.partial"
@@ -160,7 +166,7 @@ def building(output: files.PathLike, kind: str, job: str) -> Iterator[Build]:
     note_output(stage, exists=False)
     files.make_parent(name)
     with _locked(stage, name):
-        build = Build(f"{stage}/tables", f"{stage}/scratch")
+        build = Build(kind, f"{stage}/tables", f"{stage}/scratch")
         try:
             check_replaceable(name, target, kind)
         except Exception:
@@ -184,8 +190,8 @@ def building(output: files.PathLike, kind: str, job: str) -> Iterator[Build]:
         files.remove_folder(stage)
 
 
-def _building_in_place(target: str, job: str) -> Iterator[Build]:
-    build = Build(target, f"{target}/_scratch")
+def _building_in_place(target: str, kind: str, job: str) -> Iterator[Build]:
+    build = Build(kind, target, f"{target}/_scratch")
     if files.exists(f"{target}/{MANIFEST}"):
         raise DataError(f"{target}: is finished, and S3 cannot swap folders; choose another output")
     was_started = files.exists(f"{build.scratch}/job")

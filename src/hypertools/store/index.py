@@ -7,37 +7,32 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.store import files
-from hypertools.store.addresses import Addresses
-from hypertools.store.arrays import (
-    Bools,
-    GrowingRuns,
-    Ints,
-    Runs,
-    distinct,
-    encode,
-    encode_sorted,
-    numbers,
-    offsets_of,
-    ranges,
-    run_starts,
+from hypertools.arrays.arrow import (
+    combine_chunks,
+    dictionary_encode,
+    dictionary_encode_sorted,
     strings,
-    whole,
+    to_numpy,
 )
+from hypertools.arrays.numeric import Bools, Ints, distinct, offsets_of, ranges, run_starts
+from hypertools.arrays.runs import GrowingRuns, Runs
+from hypertools.files.paths import PathLike
 from hypertools.store.folders import Folder
-from hypertools.store.identity import fingerprint
+from hypertools.store.schemas import SCHEMAS
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.stems import INSTALLED_STEMMER, stems_of
-from hypertools.store.web import PAGE_VIEWS, Links, Vocabulary, Web
+from hypertools.store.web import ALL_FIELDS, PAGE_FIELDS, Links, Vocabulary, Web
+from hypertools.urls.addresses import Addresses
+from hypertools.urls.identity import fingerprint
 
 
 class Index(Folder):
     """An index, narrowed to some sites. Sites are known by their number in sorted order."""
 
-    def __init__(self, path: files.PathLike, sites: Sites = ALL_SITES) -> None:
+    def __init__(self, path: PathLike, sites: Sites = ALL_SITES) -> None:
         super().__init__(path, "index")
         self.sites = self.read("sites")
-        self._site_pages = numbers(self.sites["pages"])
+        self._site_pages = to_numpy(self.sites["pages"])
         self._site_starts = offsets_of(self._site_pages)
         self._part_starts = offsets_of(np.array(self.manifest["parts"]))
         self.chosen: Bools = np.ones(len(self.sites), bool)
@@ -60,7 +55,7 @@ class Index(Folder):
     def shards(self, sites: Ints | None = None) -> list[Ints]:
         """Sites in batches that are stored together. The default is all chosen sites."""
         sites = np.flatnonzero(self.chosen) if sites is None else sites
-        starts = np.flatnonzero(run_starts(numbers(self.sites["shard"])[sites]))
+        starts = np.flatnonzero(run_starts(to_numpy(self.sites["shard"])[sites]))
         return np.split(sites, starts[1:]) if len(sites) else []
 
     def first_sites(self, pages: int, among: Ints | None = None) -> Ints:
@@ -70,8 +65,8 @@ class Index(Folder):
 
     def hosts(self) -> tuple[pa.Array, Ints]:
         """Each host of each chosen site, and that site."""
-        hosts = whole(self.sites["hosts"])
-        site = numbers(pc.list_parent_indices(hosts))
+        hosts = combine_chunks(self.sites["hosts"])
+        site = to_numpy(pc.list_parent_indices(hosts))
         return hosts.flatten().filter(self.chosen[site]), site[self.chosen[site]]
 
     def _pages_of(self, sites: Ints) -> tuple[Ints, list[int]]:
@@ -96,58 +91,62 @@ class Index(Folder):
     def sites_of(self, typed: Sequence[str]) -> Ints:
         """The site of the page that each URL names, or -1."""
         pages = self.addresses(np.flatnonzero(self.chosen), ["key"])
-        return np.append(numbers(pages["site"]), -1)[Addresses(typed).find(numbers(pages["key"]))]
+        return np.append(to_numpy(pages["site"]), -1)[Addresses(typed).find(to_numpy(pages["key"]))]
 
     def load(
         self,
         sites: Ints | None = None,
-        views: Collection[str] = (*PAGE_VIEWS, "anchors"),
+        fields: Collection[str] = ALL_FIELDS,
         *,
         quotes: bool = True,
     ) -> Web:
-        """Sites in memory, with the words of the given views only.
+        """Sites in memory, with the words of the given fields only.
 
         Without `quotes`, anchors and contexts have their words but not their text.
         """
         sites = np.flatnonzero(self.chosen) if sites is None else sites
         pages, parts = self._pages_of(sites)
-        page_views = [view for view in PAGE_VIEWS if view in views]
-        vocabulary, word_numbers = self._vocabulary(parts if set(views) - {"links"} else [])
+        page_fields = [name for name in PAGE_FIELDS if name in fields]
+        vocabulary, word_numbers = self._vocabulary(parts if set(fields) - {"links"} else [])
         facts, links, snippets = [], [], [strings([])]
-        words = {view: GrowingRuns() for view in page_views}
+        words = {name: GrowingRuns() for name in page_fields}
         snippet_words = GrowingRuns()
         first_snippet = 0
         for position, part in enumerate(parts):
-            columns = ["url", "title", "key", *(f"{view}_words" for view in page_views)]
+            columns = ["url", "title", "key", *(f"{name}_words" for name in page_fields)]
             table = self._read_pages(pages, part, columns)
             facts.append(table.select(columns[:3]))
-            for view in page_views:
-                words[view].add(
-                    Runs.from_arrow(table[f"{view}_words"]).mapped(word_numbers[position])
+            for name in page_fields:
+                words[name].add(
+                    Runs.from_arrow(table[f"{name}_words"]).mapped(word_numbers[position])
                 )
             links.append(self._links(pages, part, first_snippet))
-            if "anchors" in views:
+            if "anchors" in fields:
                 table = self.read("snippets", part)
-                snippets.append(whole(table["text"]) if quotes else pa.repeat("", len(table)))
+                snippets.append(
+                    combine_chunks(table["text"]) if quotes else pa.repeat("", len(table))
+                )
                 snippet_words.add(Runs.from_arrow(table["words"]).mapped(word_numbers[position]))
                 first_snippet += len(table)
         table = pa.concat_tables(facts)
         return Web(
-            whole(table["url"]),
-            whole(table["title"]),
-            numbers(table["key"]),
+            combine_chunks(table["url"]),
+            combine_chunks(table["title"]),
+            to_numpy(table["key"]),
             np.repeat(np.arange(len(sites)), self._site_pages[sites]),
             self.sites["site"].take(sites).to_pylist(),
             Links(*np.concatenate(links, axis=1)),
             vocabulary,
-            {view: words[view].joined() for view in page_views},
+            {name: words[name].joined() for name in page_fields},
             pa.concat_arrays([texts.cast(pa.large_string()) for texts in snippets]),
             snippet_words.joined(),
         )
 
     def _links(self, pages: Ints, part: int, first_snippet: int) -> Ints:
-        """Source, target, anchor and context, one to a row."""
-        source, target, anchor, context = map(numbers, self.read("links", part).columns)
+        """Shape (4, links): source, target, anchor and context, in the order of `Links`."""
+        table = self.read("links", part)
+        source, target = to_numpy(table["source_page"]), to_numpy(table["target_page"])
+        anchor, context = to_numpy(table["anchor"]), to_numpy(table["context"])
         # Links stay inside a site, and a site's pages stay together: one shift renumbers both ends.
         rows, start = self._rows(pages, part), self._part_starts[part]
         number = np.full(self._part_starts[part + 1] - start, -1)
@@ -159,26 +158,25 @@ class Index(Folder):
 
     def _vocabulary(self, parts: Sequence[int]) -> tuple[Vocabulary, list[Ints]]:
         """The parts' words as one vocabulary, and the new number of each part's words."""
-        empty = pa.table(
-            {
-                **dict.fromkeys(("word", "stem", "shape"), strings([])),
-                "stop": pa.array([], pa.bool_()),
-            }
-        )
+        empty = SCHEMAS["index"]["words"].empty_table()
         tables = [self.read("words", part) for part in parts]
         table = pa.concat_tables([empty, *tables])
         number: Ints = np.arange(len(table), dtype=np.int32)
         if len(tables) > 1:
-            number, written = encode(table["word"])
+            number, written = dictionary_encode(table["word"])
             row = np.empty(len(written), np.int64)
             row[number] = np.arange(len(table))
             table = table.take(row)
         stems = table["stem"]
         if self.stemmer != self.manifest["settings"].get("stemmer"):
-            stems = stems_of(whole(table["word"]), whole(table["shape"]), self.settings["language"])
-        stem, stems = encode_sorted(stems)
-        shape, shapes = encode_sorted(table["shape"])
+            stems = stems_of(
+                combine_chunks(table["word"]),
+                combine_chunks(table["shape"]),
+                self.settings["language"],
+            )
+        stem, stems = dictionary_encode_sorted(stems)
+        shape, shapes = dictionary_encode_sorted(table["shape"])
         vocabulary = Vocabulary(
-            whole(table["word"]), stem, shape, numbers(table["stop"]), stems, shapes
+            combine_chunks(table["word"]), stem, shape, to_numpy(table["stop"]), stems, shapes
         )
         return vocabulary, np.split(number, np.cumsum([len(table) for table in tables])[:-1])

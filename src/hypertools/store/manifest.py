@@ -5,12 +5,13 @@ import re
 from typing import Any
 
 from hypertools.errors import DataError
-from hypertools.store import files
-from hypertools.store.identity import fingerprint
+from hypertools.files import files
+from hypertools.files.paths import is_remote
+from hypertools.store.schemas import FOLDER_VERSIONS
 from hypertools.store.seals import Seal, seal_of
+from hypertools.urls.identity import fingerprint
 
 MANIFEST = "_manifest.json"
-FORMAT_VERSION = 1
 # The names of all that a run writes, but for the manifest.
 WRITTEN = re.compile(r"labels\.csv|[a-z]+/part-(\d{5,}|last)(-\d{5,})?\.parquet")
 _REQUIRED = {"parts": list, "entries": list, "settings": dict, "sites": int}
@@ -26,15 +27,16 @@ def kind_of(folder: str) -> str | None:
         kind = files.read_json(f"{folder}/{MANIFEST}")["hypertools"]
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
         return None
-    return str(kind)
+    return str(kind) if kind in [*FOLDER_VERSIONS] else None
 
 
 def read_manifest(folder: str, name: str) -> dict[str, Any]:
     manifest: dict[str, Any] = files.read_json(f"{folder}/{MANIFEST}")
-    if isinstance(version := manifest.get("version"), int) and version > FORMAT_VERSION:
+    newest = FOLDER_VERSIONS[manifest["hypertools"]]
+    if isinstance(version := manifest.get("version"), int) and version > newest:
         raise DataError(
             f"{name}: has format version {version}, and this program"
-            f" reads up to {FORMAT_VERSION}; upgrade hypertools"
+            f" reads up to {newest}; upgrade hypertools"
         )
     if not all(isinstance(manifest.get(key), kind) for key, kind in _REQUIRED.items()):
         raise DataError(f"{name}: {MANIFEST} is damaged; remove the folder and make it again")
@@ -48,14 +50,14 @@ def write_manifest(folder: str, kind: str, facts: dict[str, Any]) -> None:
     def seal(name: str) -> Seal:
         return seal_of(f"{folder}/{name}", sizes[name])
 
-    if files.is_remote(folder):  # where each file is a round trip
+    if is_remote(folder):  # where each file is a round trip
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(16) as threads:
             seals = [*threads.map(seal, names)]
     else:
         seals = [*map(seal, names)]
-    manifest = {"hypertools": kind, "version": FORMAT_VERSION, **facts}
+    manifest = {"hypertools": kind, "version": FOLDER_VERSIONS[kind], **facts}
     manifest["files"] = dict(zip(names, seals))
     manifest["digest"] = _digest(manifest)
     files.write_json(f"{folder}/{MANIFEST}", manifest)

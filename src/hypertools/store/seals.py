@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from xxhash import xxh3_64
 
-from hypertools.store import files
+from hypertools.files import files
 
 _KEY = b"hypertools.digest"
 _BLOCK_BYTES = 1 << 20

@@ -4,16 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from hypertools.errors import DataError
+from hypertools.messages import some_of
 
 
 def plain_name(name: str) -> str:
     return name.casefold().removeprefix("www.")
-
-
-def some_of(names: Collection[str], limit: int = 8) -> str:
-    """A short list for a message."""
-    shown = ", ".join(sorted(names)[:limit])
-    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
 
 
 @dataclass(frozen=True)

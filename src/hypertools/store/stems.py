@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 import snowballstemmer
 import Stemmer
 
+from hypertools.arrays.arrow import dictionary_encode, strings
 from hypertools.errors import UsageError
-from hypertools.store.arrays import encode, strings
 
 # Releases stem some words differently, so a model and an index each name theirs.
 INSTALLED_STEMMER = "snowball_" + "_".join(Stemmer.version().split(".")[:2])
@@ -45,7 +45,7 @@ def is_number(words: pa.Array, shapes: pa.Array) -> pa.Array:
 
 def stems_of(words: pa.Array, shapes: pa.Array, language: str) -> pa.Array:
     """A number's stem is its shape."""
-    code, lowered = encode(lower(words, language))
+    code, lowered = dictionary_encode(lower(words, language))
     stems = strings(_stemmer(language).stemWords(lowered.to_pylist()))
     stems = pc.if_else(pc.equal(stems, ""), lowered, stems)
     return pc.if_else(is_number(words, shapes), shapes, stems.take(code))

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from hypertools.store.arrays import Array, Bools, Ints, Runs, offsets_of
-from hypertools.store.graph import Graph
+from hypertools.arrays.graph import Graph
+from hypertools.arrays.numeric import Array, Bools, Ints, offsets_of
+from hypertools.arrays.runs import Runs
 
-PAGE_VIEWS = ("text", "title", "headings", "url")
+PAGE_FIELDS = ("text", "title", "headings", "url")
+ALL_FIELDS = (*PAGE_FIELDS, "anchors")  # all that `Index.load` can be asked for
 Value = TypeVar("Value")
 
 
@@ -42,7 +44,7 @@ class Links:
 
 @dataclass(frozen=True, eq=False)
 class Web:
-    """Pages are numbered in order of site and URL. `words` holds each view's words in order."""
+    """Pages are numbered in order of site and URL. `words` holds each field's words in order."""
 
     url: pa.Array
     title: pa.Array
@@ -116,7 +118,7 @@ class Web:
             [self.site_names[n] for n in sites],
             Links(number[old.source[on]], number[old.target[on]], old.anchor[on], old.context[on]),
             self.vocabulary,
-            {view: runs.take(pages) for view, runs in self.words.items()},
+            {name: runs.take(pages) for name, runs in self.words.items()},
             self.snippets,
             self.snippet_words,
         )

@@ -9,17 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.plain import counted
-from hypertools.store import files
-from hypertools.store.arrays import encode, numbers, offsets_of, strings, whole
+from hypertools.arrays.arrow import combine_chunks, dictionary_encode, strings, to_numpy
+from hypertools.arrays.numeric import offsets_of
+from hypertools.choices import DEFAULT_LANGUAGE
+from hypertools.files.guard import guarding
+from hypertools.files.paths import PathLike
+from hypertools.messages import counted
 from hypertools.store.folders import Build, Folder, building
-from hypertools.store.identity import page_keys
 from hypertools.store.stems import INSTALLED_STEMMER, check_language, lower
-from hypertools.store.web import PAGE_VIEWS
+from hypertools.store.web import PAGE_FIELDS
 from hypertools.text.stop_words import built_in_stop_words, read_stop_words
 from hypertools.text.tokens import tokenise
 from hypertools.text.words import describe_words
-from hypertools.workers import ALL_CORES, Workers
+from hypertools.urls.identity import page_keys
+from hypertools.workers.dispatch import ALL_CORES, Workers
 
 log = logging.getLogger(__name__)
 # Above this share of links between sites, the sites are probably drawn too small.
@@ -45,13 +48,13 @@ class Preprocessed:
         )
 
 
-@files.guarding()
+@guarding()
 def preprocess(
-    corpus: files.PathLike,
-    output: files.PathLike,
+    corpus: PathLike,
+    output: PathLike,
     *,
-    language: str = "english",
-    stop_words: files.PathLike | None = None,
+    language: str = DEFAULT_LANGUAGE,
+    stop_words: PathLike | None = None,
     workers: Workers = ALL_CORES,
 ) -> Preprocessed:
     """Cut a corpus into words and stems, and write the index that all later steps read."""
@@ -68,9 +71,7 @@ def preprocess(
         build.write("sites", 0, folder.read("sites"))
         result = Preprocessed(sum(parts), folder.manifest["sites"], words, links, crossing)
         entries = ["pages", "words", "links", "snippets", "sites"]
-        build.finish(
-            "index", {**vars(result), "parts": parts, "settings": settings, "entries": entries}
-        )
+        build.finish({**vars(result), "parts": parts, "settings": settings, "entries": entries})
     if crossing > _MANY_CROSSING * (links + crossing):
         log.warning(
             "%.0f%% of the links between pages join two sites and will not be followed; if those"
@@ -94,24 +95,26 @@ def _write_part(
         "links", part, ["source_page", "target_page", "same_site", "anchor", "context"]
     )
     links = links.filter(
-        numbers(links["source_page"]) != numbers(links["target_page"].fill_null(-1))
+        to_numpy(links["source_page"]) != to_numpy(links["target_page"].fill_null(-1))
     )
-    inside = numbers(links["same_site"])
+    inside = to_numpy(links["same_site"])
     # Of a link that leaves the site only the anchor is evidence, whatever else was crawled.
     contexts = pc.if_else(links["same_site"], links["context"], "")
-    snippet, snippets = encode(pa.concat_arrays([whole(links["anchor"]), whole(contexts)]))
+    snippet, snippets = dictionary_encode(
+        pa.concat_arrays([combine_chunks(links["anchor"]), combine_chunks(contexts)])
+    )
 
     urls = pages["url"].to_pylist()
     paths = strings([unquote(url.split("/", 3)[-1]) for url in urls])
-    texts = [paths if view == "url" else whole(pages[view]) for view in PAGE_VIEWS]
+    texts = [paths if name == "url" else combine_chunks(pages[name]) for name in PAGE_FIELDS]
     tokens, written = tokenise(pa.concat_arrays([*texts, snippets]))
     columns = {
-        f"{view}_words": tokens.between(slice(n * len(pages), (n + 1) * len(pages))).to_arrow()
-        for n, view in enumerate(PAGE_VIEWS)
+        f"{name}_words": tokens.between(slice(n * len(pages), (n + 1) * len(pages))).to_arrow()
+        for n, name in enumerate(PAGE_FIELDS)
     }
-    snippet_words = tokens.between(slice(len(PAGE_VIEWS) * len(pages), len(tokens)))
+    snippet_words = tokens.between(slice(len(PAGE_FIELDS) * len(pages), len(tokens)))
     facts = {name: pages[name] for name in ("url", "site", "title")}
-    source, target = numbers(links["source_page"]), numbers(links["target_page"].fill_null(-1))
+    source, target = to_numpy(links["source_page"]), to_numpy(links["target_page"].fill_null(-1))
     edges = {
         "source_page": source,
         "target_page": np.where(inside, target, -1),

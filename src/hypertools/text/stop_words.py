@@ -3,7 +3,8 @@
 from w3lib.encoding import html_to_unicode
 
 from hypertools.errors import DataError
-from hypertools.store import files
+from hypertools.files import files
+from hypertools.files.paths import PathLike
 from hypertools.text.tokens import WORD, normalise
 
 _BUILT_IN = {
@@ -33,7 +34,7 @@ def built_in_stop_words(language: str) -> list[str]:
     return _BUILT_IN.get("english" if language == "porter" else language, "").split()
 
 
-def read_stop_words(path: files.PathLike) -> list[str]:
+def read_stop_words(path: PathLike) -> list[str]:
     """Every word of a text file. A comment runs from `#` or `|` to the end of its line."""
     with files.reading(path, "a file of stop words") as stream:
         text = html_to_unicode(None, stream.read())[1]

@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from hypertools.store.arrays import Runs, encode, numbers, offsets_of, strings
+from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
+from hypertools.arrays.numeric import offsets_of
+from hypertools.arrays.runs import Runs
 
 LONGEST_WORD_BYTES = 128
 # Scripts that put no spaces between words give a token per character; pairs then stand for words.
@@ -34,20 +36,20 @@ def tokenise(texts: pa.Array) -> tuple[Runs, pa.Array]:
     letters then meet the regular expression.
     """
     split = pc.ascii_split_whitespace(texts)
-    piece, pieces = encode(split.flatten())
+    piece, pieces = dictionary_encode(split.flatten())
     pieces = pc.ascii_trim(pieces, string.punctuation)
-    is_plain = numbers(pc.ascii_is_alnum(pieces))
-    is_ascii = numbers(pc.string_is_ascii(pieces))
+    is_plain = to_numpy(pc.ascii_is_alnum(pieces))
+    is_ascii = to_numpy(pc.string_is_ascii(pieces))
     plain, simple, other = map(np.flatnonzero, (is_plain, is_ascii & ~is_plain, ~is_ascii))
     lines = ["\n".join([*pieces.take(some).to_pylist(), ""]) for some in (simple, other)]
     found = strings(_ASCII_WORD.findall(lines[0]) + WORD.findall(normalise(lines[1])))
-    is_end = numbers(pc.equal(found, "\n"))
+    is_end = to_numpy(pc.equal(found, "\n"))
     counts = np.diff(np.flatnonzero(is_end), prepend=-1) - 1
-    word, words = encode(pa.concat_arrays([pieces.take(plain), found.filter(~is_end)]))
+    word, words = dictionary_encode(pa.concat_arrays([pieces.take(plain), found.filter(~is_end)]))
     of_piece = Runs(offsets_of(np.concatenate([np.ones(len(plain), np.int64), counts])), word)
-    of_piece = of_piece.where((numbers(pc.binary_length(words)) <= LONGEST_WORD_BYTES)[word])
+    of_piece = of_piece.where((to_numpy(pc.binary_length(words)) <= LONGEST_WORD_BYTES)[word])
 
     row = np.empty(len(pieces), np.int32)
     row[np.concatenate([plain, simple, other])] = np.arange(len(pieces))
     tokens = of_piece.to_arrow().take(row[piece])
-    return Runs(numbers(tokens.offsets)[numbers(split.offsets)], numbers(tokens.values)), words
+    return Runs(to_numpy(tokens.offsets)[to_numpy(split.offsets)], to_numpy(tokens.values)), words

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.store.arrays import numbers, strings
+from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.store.stems import is_number, lower, stems_of
 
 _ASCII_SHAPES = str.maketrans(
@@ -34,10 +34,10 @@ def _in_ascii(word: str) -> str:
 
 def describe_words(written: pa.Array, language: str, stop_words: Sequence[str]) -> pa.Table:
     """A number's stem is its shape, and it counts as a stop word."""
-    letters = numbers(pc.ascii_is_alpha(written))
-    small = letters & numbers(pc.ascii_is_lower(written))
+    letters = to_numpy(pc.ascii_is_alpha(written))
+    small = letters & to_numpy(pc.ascii_is_lower(written))
     capital = (
-        letters & numbers(pc.ascii_is_title(written)) & (numbers(pc.binary_length(written)) > 1)
+        letters & to_numpy(pc.ascii_is_title(written)) & (to_numpy(pc.binary_length(written)) > 1)
     )
     rest = ~(small | capital)
     shapes = strings(["a", "Aa"]).take(capital.view(np.int8))

@@ -1,0 +1,1 @@
+"""Numeric, string, sparse and graph helpers that know nothing of web pages."""

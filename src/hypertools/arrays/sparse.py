@@ -1,0 +1,75 @@
+"""Sparse matrices: building them from runs of numbers, and working on their rows."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hypertools.arrays.numeric import Array, Floats
+from hypertools.arrays.runs import Runs
+
+Sparse: TypeAlias = Any
+
+
+def as_matrix(runs: Runs, width: int) -> Sparse:
+    """A row for each run, with a 1 for each of its values. Repeats are not yet summed."""
+    index = np.int32 if len(runs.values) < 2**31 else np.int64
+    indices = runs.values.astype(index, copy=False), runs.offsets.astype(index)
+    return csr_array((np.ones(len(runs.values), np.float32), *indices), (len(runs), width))
+
+
+def mapping(columns: Array, width: int) -> Sparse:
+    """Sends each row to its column, or to none if that is -1."""
+    return as_matrix(Runs(np.arange(len(columns) + 1), columns).where(columns >= 0), width)
+
+
+def count(runs: Runs, columns: Array, width: int) -> Sparse:
+    """How often each run has each column. `columns` gives each value's column, or -1.
+
+    A product sums the repeats without sorting them.
+    """
+    return as_matrix(runs, len(columns)) @ mapping(columns, width)
+
+
+def tally(rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:
+    indices = rows.astype(np.int32), columns.astype(np.int32)
+    return csr_array((np.ones(len(rows), np.float32), indices), shape)
+
+
+def with_data(matrix: Sparse, data: Array) -> Sparse:
+    return csr_array(
+        (data.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape
+    )
+
+
+def presence(matrix: Sparse) -> Sparse:
+    return with_data(matrix, np.ones(matrix.nnz, np.float32))
+
+
+def per_entry(matrix: Sparse, of_row: Array) -> Array:
+    """Each row's value, repeated for each of its entries."""
+    return np.repeat(of_row, np.diff(matrix.indptr))
+
+
+def row_sums(matrix: Sparse) -> Array:
+    sums: Array = matrix @ np.ones(matrix.shape[1], np.float32)
+    return sums
+
+
+def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
+    return with_data(matrix, matrix.data * per_entry(matrix, factors.astype(np.float32)))
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    """Rows of length 1, or 0 if empty."""
+    squares = row_sums(with_data(matrix, np.square(matrix.data)))
+    return scale_rows(matrix, 1 / np.sqrt(np.maximum(squares, 1e-20)))
+
+
+def column_sums(weights: Array, matrix: Sparse) -> Floats:
+    """`weights @ matrix`, touching only the rows that have weight."""
+    which, rows = np.nonzero(weights)
+    offsets = np.searchsorted(which, np.arange(len(weights) + 1)).astype(np.int32)
+    sparse = csr_array((weights[which, rows], rows.astype(np.int32), offsets), weights.shape)
+    sums: Floats = (sparse @ matrix).toarray()
+    return sums

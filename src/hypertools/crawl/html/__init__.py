@@ -1,0 +1,1 @@
+"""From the HTML of pages to their text and links."""

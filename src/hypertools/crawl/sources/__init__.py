@@ -1,0 +1,1 @@
+"""From folders, archives, WARC files and datasets to records."""

@@ -1,0 +1,253 @@
+"""Recognising a file by its first bytes, and reading all that it holds. Nothing is extracted."""
+
+import posixpath
+import re
+import shutil
+import stat
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import Any, BinaryIO, Self, cast
+
+from hypertools.crawl import limits, records
+from hypertools.crawl.records import Kind, Record
+from hypertools.crawl.sources import datasets, decompression, members
+from hypertools.crawl.sources.datasets import Columns
+
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{")
+# Name, size and checksum of a regular file whose name has no prefix.
+_PLAIN_TAR_HEADER = re.compile(
+    rb"(.{100}).{24}([0-7]{11})[\0 ].{12}([0-7]{6})[\0 ]{2}0.{188}\0.{166}", re.S
+)
+_MOST_NESTED_ARCHIVES = 3
+_OUTSIDE = "its name leads outside the archive"
+
+
+def read_container(
+    stream: BinaryIO, name: str, columns: Columns, depth: int = 0
+) -> Iterator[Record]:
+    if depth > _MOST_NESTED_ARCHIVES:
+        yield records.skipped(name, f"archives nested more than {_MOST_NESTED_ARCHIVES} deep")
+        return
+    try:
+        head, plain = decompression.unpacked(stream)
+        if head.lstrip().startswith((b"WARC/", b"filedesc://")):
+            from hypertools.crawl.sources.warc import read_warc
+
+            yield from read_warc(plain, name, arc=head.startswith(b"filedesc://"))
+        elif head[257:262] == b"ustar":
+            yield from _read_tar(plain, name, columns, depth)
+        elif head.startswith((*_ZIP, b"PAR1")):
+            if depth == 0 and stream.seek(0) == 0 and stream.read(4) == head[:4]:
+                yield from _read_indexed(stream, head, name, columns, depth)
+            else:
+                with tempfile.TemporaryFile() as copy:
+                    shutil.copyfileobj(plain, copy)
+                    yield from _read_indexed(copy, head, name, columns, depth)
+        elif _JSON_LINES.match(head):
+            yield from datasets.read_json_lines(plain, name, columns)
+        elif head.startswith(b"\x28\xb5\x2f\xfd"):
+            yield records.skipped(name, "compressed with zstd; pipe it through `zstd -dc`")
+        else:
+            yield _read_single_page(head, plain, name)
+    except decompression.Damaged as damage:
+        yield Record(name, Kind.DAMAGE, str(damage))
+
+
+def _read_single_page(head: bytes, stream: BinaryIO, name: str) -> Record:
+    path = re.sub(r"\.(gz|xz|bz2)$", "", posixpath.basename(name))
+    body = stream.read(limits.PAGE_BYTES + 1)
+    if len(body) > limits.PAGE_BYTES:
+        return records.skipped(name, limits.TOO_LARGE)
+    if not records.looks_like_html(head) and not path.lower().endswith((".html", ".htm")):
+        return records.skipped(name, "not an archive, a crawl or HTML" if body else "empty")
+    import io
+
+    return next(members.read_member(io.BytesIO(body), len(body), path, name))
+
+
+def _read_indexed(
+    file: BinaryIO, head: bytes, name: str, columns: Columns, depth: int
+) -> Iterator[Record]:
+    """Formats with their table of contents at the end."""
+    if head.startswith(_ZIP):
+        return _read_zip(file, name, columns, depth)
+    return datasets.read_parquet(file, name, columns)
+
+
+def _inside(path: str) -> str | None:
+    path = posixpath.normpath(members.printable(path).lstrip("/"))
+    return None if path.partition("/")[0] == ".." else path
+
+
+def _read_entry(
+    stream: BinaryIO, size: int, path: str, name: str, columns: Columns, depth: int
+) -> Iterator[Record]:
+    if members.is_container(path):
+        return read_container(stream, f"{name}/{path}", columns, depth + 1)
+    found = members.read_member(stream, size, path, f"{name}/{path}")
+    return (
+        record._replace(identifier=record.origin) if record.path else record for record in found
+    )
+
+
+def _link(path: str, target: str, name: str) -> Record:
+    """A link inside an archive stands for the member that it names, and is never followed."""
+    origin, inside = f"{name}/{path}", _inside(target)
+    if inside is None or target.startswith("/"):
+        return records.skipped(origin, "a link that leads outside the archive")
+    return Record(origin, Kind.COPY, path=path, identifier=f"{name}/{inside}")
+
+
+class _Forward:
+    """Lets tarfile seek forward in a stream, which spares it the copying of its stream mode."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self._position = stream, 0
+        self.last_read = b""
+
+    def read(self, size: int) -> bytes:
+        if size > limits.PAGE_BYTES + records.HEAD_BYTES:  # an extended header of absurd size
+            raise tarfile.ReadError
+        self.last_read = self._stream.read(size)
+        self._position += len(self.last_read)
+        return self.last_read
+
+    def seek(self, position: int) -> None:
+        while position > self._position and self.read(min(position - self._position, 1 << 22)):
+            pass
+
+    def tell(self) -> int:
+        return self._position
+
+
+class _TarEntry:
+    """The bytes of one regular member."""
+
+    def __init__(self, archive: _Forward, size: int) -> None:
+        self._archive, self._left = archive, size
+
+    def read1(self, size: int) -> bytes:
+        data = self._archive.read(min(size, self._left))
+        if self._left and size and not data:
+            raise decompression.Damaged(decompression.CUT_SHORT)
+        self._left -= len(data)
+        return data
+
+    def read(self, size: int) -> bytes:
+        wanted = min(size, self._left)
+        data = self.read1(wanted)
+        return data if len(data) == wanted else data + self.read1(1)
+
+
+class _Header(tarfile.TarInfo):
+    """Reads just the name and size of a plain file. The full parse costs as much as a page."""
+
+    @classmethod
+    def frombuf(cls, buf: Any, encoding: str, errors: str) -> Self:
+        fields = _PLAIN_TAR_HEADER.fullmatch(buf)
+        if not fields or int(fields[3], 8) != _checksum(buf[:148]) + _checksum(buf[156:]) + 8 * 32:
+            return super().frombuf(buf, encoding, errors)
+        header = cls(fields[1].partition(b"\0")[0].decode(encoding, errors))
+        header.size = int(fields[2], 8)
+        return header
+
+
+def _checksum(data: bytes) -> int:
+    """The sum of the bytes, if that is below 65,521, as a header's nearly always is."""
+    return zlib.adler32(data, 0) & 0xFFFF
+
+
+def _read_tar(stream: BinaryIO, name: str, columns: Columns, depth: int) -> Iterator[Record]:
+    forward = _Forward(stream)
+    try:
+        archive = tarfile.TarFile(fileobj=cast(BinaryIO, forward), tarinfo=_Header)
+        while entry := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # it would list them all
+            path = _inside(entry.name)
+            if entry.isdir():
+                continue
+            if path is None:
+                yield records.skipped(f"{name}/{members.printable(entry.name)}", _OUTSIDE)
+            elif entry.issym():
+                yield _link(path, posixpath.join(posixpath.dirname(path), entry.linkname), name)
+            elif entry.islnk():
+                yield _link(path, entry.linkname, name)
+            elif entry.isreg() and not entry.issparse():
+                content = cast(BinaryIO, _TarEntry(forward, entry.size))
+                yield from _read_entry(content, entry.size, path, name, columns, depth)
+            else:
+                yield records.skipped(f"{name}/{path}", "not a regular file")
+    except tarfile.TarError:
+        raise decompression.Damaged("the archive is cut short or corrupt") from None
+    # tarfile takes any unreadable header for the end; the true end is a block of zeros.
+    if forward.last_read != bytes(tarfile.BLOCKSIZE):
+        raise decompression.Damaged("the archive is cut short or corrupt")
+    while stream.read(1 << 22):  # checksums come last
+        pass
+
+
+def _read_zip(file: BinaryIO, name: str, columns: Columns, depth: int) -> Iterator[Record]:
+    try:
+        archive = zipfile.ZipFile(file)
+        entries = archive.infolist()
+    except zipfile.BadZipFile:
+        yield Record(name, Kind.DAMAGE, decompression.CUT_SHORT)
+        archive, entries = _salvage_zip(file)
+    for entry in entries:
+        path = _inside(_zip_name(entry))
+        if entry.is_dir():
+            continue
+        if path is None:
+            yield records.skipped(f"{name}/{entry.filename}", _OUTSIDE)
+            continue
+        try:
+            with archive.open(entry) as opened:
+                content = cast(BinaryIO, opened)
+                if stat.S_ISLNK(entry.external_attr >> 16):
+                    target = content.read(4096).decode(errors="replace")
+                    yield _link(path, posixpath.join(posixpath.dirname(path), target), name)
+                else:
+                    yield from _read_entry(content, entry.file_size, path, name, columns, depth)
+        except (zipfile.BadZipFile, zlib.error, EOFError):
+            yield Record(f"{name}/{path}", Kind.DAMAGE, decompression.CORRUPT)
+        except (RuntimeError, NotImplementedError):
+            yield records.skipped(f"{name}/{path}", "encrypted, or packed by an unknown method")
+
+
+def _zip_name(entry: zipfile.ZipInfo) -> str:
+    """Unix tools store a name's own bytes without marking them as UTF-8."""
+    name = entry.filename.replace("\\", "/")
+    if entry.flag_bits & 0x800 or entry.create_system == 0:
+        return name
+    return name.encode("cp437", "replace").decode(errors="surrogateescape")
+
+
+def _salvage_zip(file: BinaryIO) -> tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]:
+    """The entries of a zip file that has lost its table of contents, from their own headers."""
+    import io
+    import struct
+
+    layout = struct.Struct("<4s2xHH4xIIIHH")
+    entries = []
+    end, offset = file.seek(0, io.SEEK_END), 0
+    while offset + layout.size <= end:
+        file.seek(offset)
+        magic, flags, method, crc, packed, size, named, extra = layout.unpack(
+            file.read(layout.size)
+        )
+        following = offset + layout.size + named + extra + packed
+        # With flag 8, sizes follow the data, so the next header cannot be found.
+        if magic != _ZIP[0] or flags & 8 or following > end:
+            break
+        entry = zipfile.ZipInfo(file.read(named).decode("utf-8" if flags & 0x800 else "cp437"))
+        entry.flag_bits, entry.compress_type, entry.CRC = flags, method, crc
+        entry.compress_size, entry.file_size, entry.header_offset = packed, size, offset
+        entries.append(entry)
+        offset = following
+    archive = zipfile.ZipFile(io.BytesIO(_ZIP[1] + bytes(18)))
+    archive.fp = file
+    return archive, entries

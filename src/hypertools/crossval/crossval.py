@@ -1,0 +1,120 @@
+"""Cross-validation that leaves whole sites out."""
+
+import os
+from functools import partial
+from urllib.parse import quote
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.crossval.folds import Fold, make_folds
+from hypertools.errors import UsageError
+from hypertools.files import files
+from hypertools.files.guard import guarding
+from hypertools.files.paths import PathLike
+from hypertools.learn.learn import fit
+from hypertools.learn.options import LearnOptions
+from hypertools.learn.training import Training
+from hypertools.rules.file.writer import numbered, write_model
+from hypertools.rules.model import Model
+from hypertools.score.pair_scorer import PairScorer
+from hypertools.score.score import scorer_for
+from hypertools.store.index import Index
+from hypertools.store.sites import ALL_SITES, Sites
+from hypertools.tables.labels import LabelSource
+from hypertools.tables.membership import Membership, certain
+from hypertools.tables.reader import TableSource
+from hypertools.tables.relations import Relations
+from hypertools.tables.scores import scores_table
+from hypertools.workers.dispatch import ALL_CORES, Workers
+
+
+def model_file(folder: PathLike, fold: str) -> str:
+    """Where `crossval --models` puts the model that was learned without the sites of `fold`."""
+    return os.path.join(folder, quote(fold, safe="+") + ".rules")
+
+
+@guarding()
+def crossval(
+    index: PathLike,
+    labels: LabelSource,
+    options: LearnOptions | None = None,
+    *,
+    relations: TableSource | None = None,
+    classes: TableSource | None = None,
+    leave_out: int | None = None,
+    folds: int | None = None,
+    models: PathLike | None = None,
+    sites: Sites = ALL_SITES,
+    workers: Workers = ALL_CORES,
+) -> pa.Table:
+    """Score the labelled sites, each page with a model that never saw its label.
+
+    For relations, `classes` gives the scored pages' classes; without it, their labels do.
+    """
+    if classes is not None and relations is None:
+        raise UsageError("--classes needs --relations; to choose the classes to learn, use --class")
+    opened = Index(index, sites)
+    training = Training.open(opened, labels, relations, options or LearnOptions())
+    splits = make_folds(training, folds, leave_out)
+    membership = None if classes is None else Membership(classes)
+    if membership:
+        membership.require_pages_of(opened)
+    if models is not None:
+        for fold in splits:
+            files.check_writable(model_file(models, fold.name))
+    results = list(
+        workers.map(partial(_fold, training, membership, models is not None), splits, "learning")
+    )
+    for fold, (_, model) in zip(splits, results):
+        if models is not None and model is not None:
+            write_model(model, model_file(models, fold.name))
+    return pa.concat_tables(table for table, _ in results)
+
+
+def _fold(
+    training: Training, membership: Membership | None, keep_model: bool, fold: Fold
+) -> tuple[pa.Table, Model | None]:
+    if fold.pages is None:
+        others, test = training.take_sites(~fold.sites), training.take_sites(fold.sites)
+    else:
+        others, test = training.without_labels_of(fold.pages), training
+    model, web = numbered(fit(others)), test.web
+    if training.relations:
+        scorer = PairScorer(model)
+        if membership:
+            membership.require(scorer.types)
+        table = scorer.score(
+            web, membership.of(web.url, web.key) if membership else certain(test.labels)
+        )
+        if unseen := sorted({*web.site_names} - {*table["site"].unique().to_pylist()}):
+            table = pa.concat_tables(
+                [table, _never_proposed(test, training.relations, unseen, table.schema)]
+            )
+    else:
+        table = scores_table(web, model.targets, scorer_for(model).score(web))
+    if fold.pages is not None:
+        table = table.filter(np.repeat(fold.pages, len(model.targets)))
+    table = table.append_column("fold", pa.repeat(fold.name, len(table)))
+    return table, model if keep_model else None
+
+
+def _never_proposed(
+    test: Training, relations: Relations, sites: list[str], schema: pa.Schema
+) -> pa.Table:
+    """A site with no row at all would go unmeasured, so its labelled pairs get the score 0."""
+    web = test.web
+    pairs = relations.match(web.key, web.site)
+    rows = [
+        {
+            "source": web.url[source].as_py(),
+            "target": web.url[target].as_py(),
+            "site": web.site_names[web.site[source]],
+            "relation": pairs.names[relation],
+            "score": 0.0,
+            "predicted": False,
+        }
+        for relation, source, target in zip(pairs.relation, pairs.source, pairs.target)
+        if relation in test.targets and web.site_names[web.site[source]] in sites
+    ]
+    return pa.Table.from_pylist(rows, schema)

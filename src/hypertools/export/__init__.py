@@ -1,0 +1,1 @@
+"""Pages and results in other programs' formats."""

@@ -1,0 +1,1 @@
+"""What a name in a rules file means: views, fields, places and traits."""

@@ -1,0 +1,42 @@
+"""What a view needs from the code that computes its terms."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Hashable, Iterable
+
+import numpy as np
+import pyarrow as pa
+
+from hypertools.arrays.numeric import Bools
+from hypertools.features.matrix import Features
+from hypertools.store.web import Web
+
+
+class TermSource(ABC):
+    """One kind of term, such as words or measures. Only `features` has to be written."""
+
+    # Whether the terms are stems, so that a word typed into a rules file is to be stemmed.
+    has_stems: bool = False
+
+    @abstractmethod
+    def features(self, web: Web) -> Features:
+        """The value of each term on each page. It must depend on the page's own site alone."""
+
+    def shared_counts(self) -> Hashable | None:
+        """The key of what `features` leaves in the web's memo for views like this one."""
+        return None
+
+    def in_words(self, term: str, spelling: str | None) -> str:
+        """The term for a reader. `spelling` is one of `spellings`, if there is any."""
+        return term.replace("_", " ")
+
+    def spellings(self, web: Web, page: int, term: str) -> list[str]:
+        """How a page writes the term, the commonest way first."""
+        return []
+
+    def term_patterns(self) -> Iterable[tuple[str, str]]:
+        """Regular expressions that every term fits, each with what to say of one that does not."""
+        return ()
+
+    def allowed(self, terms: pa.Array, evidence: Collection[str]) -> Bools:
+        """Of a view that mixes kinds of evidence, the terms that need only these kinds."""
+        return np.ones(len(terms), bool)

@@ -1,0 +1,1 @@
+"""The propositional baselines of the thesis: Naive Bayes and k-nearest neighbours."""

@@ -1,0 +1,1 @@
+"""The first-order learners of the papers: FOIL and its relatives."""

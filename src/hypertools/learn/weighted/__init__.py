@@ -1,0 +1,1 @@
+"""The default method: ridge regression over views and places."""

@@ -1,0 +1,284 @@
+"""Scoring pages by sums of weights, as the default method does."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from hypertools.arrays.arrow import dictionary_encode, find_strings, strings, to_numpy
+from hypertools.arrays.numeric import Array, Bools, Floats, Ints, run_starts, slices
+from hypertools.arrays.sparse import Sparse, per_entry, with_data
+from hypertools.features.matrix import Terms
+from hypertools.features.places import UNLINKED, place, unlinked
+from hypertools.features.source import TermSource
+from hypertools.features.views import VIEWS
+from hypertools.features.words import Words
+from hypertools.rules.calibration import Calibration, centred, decide, with_thresholds
+from hypertools.rules.file.writer import weight_text
+from hypertools.rules.model import Model
+from hypertools.rules.wording import weight_in_words
+from hypertools.score.evidence import Account, Reason, witness
+from hypertools.store.web import ALL_FIELDS, Web
+from hypertools.tables.scores import Scored, significant
+
+_WITNESSES = 3
+_PHRASES = " phrases"  # after the name of a view of single words: the same text in pairs
+_ENTRIES_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class _Weights:
+    """One view's weights, as terms by places by classes. `row` is each one's row in the model."""
+
+    terms: Terms
+    places: list[str]
+    value: Floats
+    row: Ints
+
+
+@dataclass(frozen=True)
+class _Block:
+    """The weights of one view at one place, for the terms that a web has."""
+
+    view: str
+    place: str
+    matrix: Sparse
+    value: Floats
+    row: Ints
+
+
+class WeightScorer:
+    """A page's sum for a class is that of each rule's weight times its term's value."""
+
+    _precision: type[np.floating[Any]] = np.float32
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        weights = model.weights
+        self.bias, self.unlinked_bias = (
+            np.array([model.numbers.get((fact, name), 0) for name in model.targets])
+            for fact in ("bias", "unlinked_bias")
+        )
+        self.lines = np.append(to_numpy(weights["line"]), [0])
+        owner = find_strings(strings(model.targets), weights["owner"])
+        # Two words in a view of single words are a phrase, which has features of its own.
+        single = strings(
+            [
+                name
+                for name, view in VIEWS.items()
+                if isinstance(view.source, Words) and not view.source.pairs
+            ]
+        )
+        is_phrase = pc.and_(
+            pc.is_in(weights["view"], single), pc.match_substring(weights["term"], " ")
+        )
+        suffix = pc.if_else(is_phrase, _PHRASES, "")
+        view, views = dictionary_encode(pc.binary_join_element_wise(weights["view"], suffix, ""))
+        every_term, terms = dictionary_encode(weights["term"])
+        self.terms = Terms.of(terms)
+        self.weights: dict[str, _Weights] = {}
+        for number, name in enumerate(views.to_pylist()):
+            rows = np.flatnonzero(view == number)
+            used, term = np.unique(every_term[rows], return_inverse=True)
+            where, places = dictionary_encode(weights["place"].take(rows))
+            shape = len(used), len(places), len(model.targets)
+            value, row = (
+                np.zeros(shape, self._precision),
+                np.full(shape, -1, np.int32),
+            )
+            np.add.at(value, (term, where, owner[rows]), to_numpy(weights["weight"])[rows])
+            row[term, where, owner[rows]] = rows
+            self.weights[name] = _Weights(self.terms.take(used), places.to_pylist(), value, row)
+        self.fields = set(ALL_FIELDS)
+
+    def _source(self, view: str) -> TermSource:
+        source = VIEWS[view.removesuffix(_PHRASES)].source
+        return source.phrases() if view.endswith(_PHRASES) and isinstance(source, Words) else source
+
+    def _in_frugal_order(self, web: Web) -> Iterator[str]:
+        """The views, in an order that holds shared counts in memory only while they are needed."""
+        by_counts: dict[Hashable, list[str]] = {}
+        for view in sorted(self.weights, key=lambda view: (view != "text", view)):
+            by_counts.setdefault(self._source(view).shared_counts(), []).append(view)
+        for shared, views in sorted(by_counts.items(), key=lambda item: item[0] is None):
+            yield from views
+            web.forget(shared)
+
+    def _alone(self, web: Web) -> Bools:
+        """The pages that are judged by their own words alone."""
+        has_rules = any(UNLINKED in weights.places for weights in self.weights.values())
+        return unlinked(web) & has_rules
+
+    def _known_terms(self, web: Web, view: str, among_stems: Ints) -> tuple[Sparse, Ints]:
+        """The view's columns that have weights, and the term of each."""
+        found = self._source(view).features(web)
+        is_stems = found.names is web.vocabulary.stems
+        words = among_stems if is_stems else self.terms.find_words(found.names)
+        column = found.columns(self.weights[view].terms, words)
+        terms = np.flatnonzero(column >= 0)
+        terms = terms[np.argsort(column[terms])]
+        return found.matrix[:, column[terms]], terms
+
+    def _blocks(self, web: Web) -> Iterator[_Block]:
+        among_stems = self.terms.find_words(web.vocabulary.stems)
+        # In a fixed order, so that reordering the file's lines cannot change a sum.
+        for view in self._in_frugal_order(web):
+            weights = self.weights[view]
+            matrix, terms = self._known_terms(web, view, among_stems)
+            matrix = matrix.tocsr()
+            for number, name in sorted(enumerate(weights.places), key=lambda item: item[1]):
+                yield _Block(
+                    view.removesuffix(_PHRASES),
+                    name,
+                    matrix,
+                    weights.value[terms, number],
+                    weights.row[terms, number],
+                )
+
+    def _used_blocks(self, web: Web) -> list[_Block]:
+        """Without the rules for unlinked pages, if the web has none."""
+        has_unlinked = unlinked(web).any()
+        return [block for block in self._blocks(web) if has_unlinked or block.place != UNLINKED]
+
+    def _sums(self, web: Web, blocks: list[_Block]) -> tuple[Floats, Floats]:
+        """Each page's sum with its bias, and the same as calibration takes it."""
+        read = {name: np.zeros((len(web), len(self.bias))) for name in ("page", UNLINKED)}
+        for block in blocks:
+            read[block.place] = read.get(block.place, 0) + (block.matrix @ block.value).astype(
+                np.float64
+            )
+        own, alone = read.pop(UNLINKED) + self.unlinked_bias, self._alone(web)[:, None]
+        sums = np.sum([place(web, name).gather(read[name]) for name in sorted(read)], 0)
+        return (
+            np.where(alone, own, sums + self.bias),
+            np.where(alone, own, centred(web, sums) + self.bias),
+        )
+
+    def _probabilities(self, web: Web, sums: Floats, centred_sums: Floats) -> tuple[Floats, Array]:
+        return self._decided(
+            Calibration.of(self.model).probabilities(web, centred_sums), self.model.exclusive
+        )
+
+    def _decided(self, probabilities: Floats, exclusive: bool) -> tuple[Floats, Array]:
+        score = significant(probabilities)
+        return score, with_thresholds(self.model, score, decide(probabilities, exclusive=exclusive))
+
+    def chances(self, web: Web) -> Floats:
+        """The scores alone, without the search for each page's weightiest rule."""
+        return self._probabilities(web, *self._sums(web, self._used_blocks(web)))[0]
+
+    def score(self, web: Web) -> Scored:
+        blocks = self._used_blocks(web)
+        score, predicted = self._probabilities(web, *self._sums(web, blocks))
+        best = score.argmax(1)
+        rule = np.zeros(score.shape, np.int32)
+        weightiest = _weightiest(web, blocks, best, self._alone(web))
+        rule[np.arange(len(web)), best] = self.lines[weightiest]
+        return Scored(score, predicted, rule)
+
+    def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
+        every_block, alone = self._used_blocks(web), self._alone(web)
+        sums, adjusted = self._sums(web, every_block)
+        score, predicted = self._probabilities(web, sums, adjusted)
+        for page in pages:
+            blocks = [block for block in every_block if (block.place == UNLINKED) == alone[page]]
+            shares = {
+                name: place(web, name).shares(np.array([page]), len(web))
+                for name in {b.place for b in blocks}
+            }
+            amounts = [(shares[b.place] @ b.matrix).toarray()[0, :, None] * b.value for b in blocks]
+            amount = np.concatenate([np.zeros((0, len(self.bias))), *amounts])
+            block = np.repeat(np.arange(len(blocks)), [len(a) for a in amounts])
+            term = np.concatenate([np.zeros(0, int), *(np.arange(len(a)) for a in amounts)])
+            accounts = []
+            for column, target in enumerate(self.model.targets):
+                own = amount[:, column]
+                order = np.argsort(-own, kind="stable")
+                chosen = [*order[own[order] > 0][:top], *order[own[order] < 0][::-1][:top]]
+                reasons = [
+                    self._reason(web, blocks[block[n]], int(term[n]), column, float(own[n]), shares)
+                    for n in chosen
+                ]
+                bias = float((self.unlinked_bias if alone[page] else self.bias)[column])
+                total = float(sums[page, column])
+                rest = float(own.sum() - own[chosen].sum())
+                decision = float(score[page, column]), bool(predicted[page, column])
+                accounts.append(Account(target, *decision, reasons, bias, rest, total))
+            yield accounts
+
+    def illustrate(self, web: Web, rows: Sequence[int]) -> list[Reason]:
+        """Some of the model's weights, each with the pages to which it adds most."""
+        reasons = {}
+        for block in self._blocks(web):
+            for term, column in np.argwhere(np.isin(block.row, rows)).tolist():
+                where = place(web, block.place)
+                values = where.gather(block.matrix[:, [term]].toarray())[:, 0]
+                pages = np.argsort(-values, kind="stable")[
+                    : min(_WITNESSES, int((values > 1e-6).sum()))
+                ]
+                shares = {block.place: where.shares(np.array([values.argmax()]), len(web))}
+                reason = self._reason(
+                    web, block, term, column, float(block.value[term, column]), shares
+                )
+                reasons[block.row[term, column]] = replace(
+                    reason, pages=[witness(web, page) for page in pages.tolist()]
+                )
+        return [reasons[row] for row in rows if row in reasons]
+
+    def _reason(
+        self,
+        web: Web,
+        block: _Block,
+        term: int,
+        column: int,
+        amount: float,
+        shares: dict[str, Sparse],
+    ) -> Reason:
+        [weight] = self.model.weights.slice(block.row[term, column], 1).to_pylist()
+        supplied = shares[block.place].toarray()[0] * block.matrix[:, [term]].toarray()[:, 0]
+        pages = np.argsort(-supplied, kind="stable")[: min(_WITNESSES, np.count_nonzero(supplied))]
+        witnesses = [
+            witness(web, page, VIEWS[block.view].source.spellings(web, page, weight["term"]))
+            for page in pages.tolist()
+        ]
+        shown = next((w.words[0] for w in witnesses if w.words), None)
+        says = weight_in_words(block.place, block.view, weight["term"], shown)
+        return Reason(weight["line"], weight_text(weight), says, amount, witnesses)
+
+
+def _row_maxima(matrix: Sparse, values: Array) -> tuple[Floats, Ints]:
+    """Of `values`, one for each entry: each row's largest, or 0, and the entry that has it."""
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    largest, entry = np.zeros(matrix.shape[0], values.dtype), np.zeros(matrix.shape[0], np.int64)
+    largest[filled] = np.maximum.reduceat(values, matrix.indptr[filled])
+    found = np.flatnonzero(values == per_entry(matrix, largest))
+    rows = np.searchsorted(matrix.indptr, found, "right") - 1
+    first = run_starts(rows)
+    entry[rows[first]] = found[first]
+    return largest, entry
+
+
+def _weightiest(web: Web, blocks: list[_Block], target: Ints, alone: Bools) -> Ints:
+    """For each page, the weight that adds most to its target class, as a row of the model or -1."""
+    most, row = np.zeros(len(web)), np.full(len(web), -1)
+
+    def consider(block: _Block, pages: Ints, matrix: Sparse) -> None:
+        amounts = matrix.data * block.value[matrix.indices, per_entry(matrix, target[pages])]
+        largest, entry = _row_maxima(matrix, amounts)
+        better = np.flatnonzero(largest > most[pages])
+        most[pages[better]] = largest[better]
+        row[pages[better]] = block.row[matrix.indices[entry[better]], target[pages[better]]]
+
+    for block in sorted(blocks, key=lambda block: (block.place != "page", block.matrix.nnz)):
+        matrix, where = block.matrix, place(web, block.place)
+        # No term adds more than the length of what it is a part of, so most pages are ruled out.
+        squares = with_data(matrix, np.square(matrix.data)) @ np.square(np.maximum(block.value, 0))
+        bound = where.gather(np.sqrt(squares))[np.arange(len(web)), target]
+        open_ = np.flatnonzero((bound * 1.0001 > most) & (alone == (block.place == UNLINKED)))
+        sizes = np.diff(matrix.indptr).astype(np.float32)
+        for part in slices(where.reach(sizes)[open_], _ENTRIES_AT_ONCE):
+            pages = open_[part]
+            consider(block, pages, where.read(pages, matrix))
+    return row

@@ -1,0 +1,1 @@
+"""Choosing the pages most worth labelling."""

@@ -1,0 +1,203 @@
+"""Labels: reading them, and matching them to pages."""
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.arrays.arrow import find_strings, strings, to_numpy
+from hypertools.arrays.numeric import Array, Bools, Ints, distinct
+from hypertools.errors import DataError
+from hypertools.files import files
+from hypertools.files.guard import guarding
+from hypertools.files.paths import STANDARD
+from hypertools.messages import counted, some_of
+from hypertools.store.index import Index
+from hypertools.tables.names import encode_names
+from hypertools.tables.reader import Layout, TableSource, read_table, source_name
+from hypertools.urls.addresses import Addresses, host_pattern, match_patterns
+from hypertools.urls.wildcards import matching
+
+URL_HEADERS = ("url", "urls", "uri", "page", "page url", "address", "link")
+LABELS = Layout(
+    "a labels file",
+    {"url": URL_HEADERS, "label": ("label", "labels", "class", "category", "type", "page type")},
+)
+LabelSource: TypeAlias = TableSource | Sequence[TableSource]
+_COLUMNS = pa.schema({"url": pa.string(), "label": pa.string()})
+_EXCLUSIVE_SHARE = 0.99
+_OWN_URL = 1 << 40  # more precise than any pattern
+_TABLE_ENDINGS = (
+    *(".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq", ".jsonl", ".ndjson", ".json"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """`positive[page, class]`, for the pages that are `known`. Others are neither yes nor no."""
+
+    classes: list[str]
+    positive: Bools
+    known: Bools
+
+    @property
+    def exclusive(self) -> bool:
+        return bool((self.positive[self.known].sum(1) <= 1).mean() >= _EXCLUSIVE_SHARE)
+
+    def take(self, pages: Array) -> "Labelled":
+        return Labelled(self.classes, self.positive[pages], self.known[pages])
+
+    def with_the_rest_negative(self, site: Ints) -> "Labelled":
+        """Count every page of a site that has any label as known."""
+        return Labelled(self.classes, self.positive, np.isin(site, site[self.known]))
+
+
+class Labels:
+    """The rows of one or more labels files that have a label."""
+
+    def __init__(self, source: LabelSource, *, allow_empty: bool = False) -> None:
+        given = source if isinstance(source, list | tuple) else [source]
+        self.name = ", ".join(map(source_name, given))
+        tables = [_rows_with_a_label(one) for each in given for one in _files_in(each)]
+        table = pa.concat_tables([_COLUMNS.empty_table(), *tables])
+        self._file = np.repeat(np.arange(len(tables)), [len(rows) for rows in tables])
+        if not len(table) and not allow_empty:
+            raise DataError(f"{self.name}: has no row with a label")
+        self.urls: list[str] = table["url"].to_pylist()
+        self._said_replaced = False
+        self._addresses = Addresses(self.urls)
+        self._patterns = [row for row, url in enumerate(self.urls) if "*" in url]
+        self.label, self.classes = encode_names(table["label"], self.name)
+
+    def sites_in(self, index: Index) -> Ints:
+        """The chosen sites of an index that have labelled pages."""
+        candidates = sites_on_hosts(index, self.urls)
+        if not len(candidates):
+            raise self._no_match(index.addresses(index.shards()[0])["url"])
+        pages = index.addresses(candidates)
+        # With some sites left out on purpose, labels without a page are no surprise.
+        labelled = self.match(pages["url"], to_numpy(pages["key"]), report=bool(index.chosen.all()))
+        return distinct(to_numpy(pages["site"])[labelled.known])
+
+    def match(
+        self, urls: pa.Array, keys: Array, *, required: bool = True, report: bool = False
+    ) -> Labelled:
+        """A later file wins. In one file, a page's own URL wins, then the more specific pattern."""
+        page, row, precision = self._matches(urls, keys)
+        used = np.isin(np.arange(len(self.urls)), row)
+        in_its_file = _are_highest(
+            page * (self._file.max(initial=0) + 1) + self._file[row], precision
+        )
+        page, row = page[in_its_file], row[in_its_file]
+        latest = _are_highest(page, self._file[row])
+        positive = np.zeros((len(keys), len(self.classes)), bool)
+        positive[page[latest], self.label[row[latest]]] = True
+        replaced = distinct(page[~positive[page, self.label[row]]])
+        if required and len(replaced) and not self._said_replaced:
+            self._said_replaced = True
+            log.info(
+                "%s: a later file replaced the labels of %s, such as %s",
+                *(self.name, counted(len(replaced), "page"), urls[replaced[0]]),
+            )
+        if required and not used.any():
+            raise self._no_match(urls)
+        if report and not used.all():
+            missed = np.flatnonzero(~used)
+            log.warning(
+                "%s: %s of %s labels match no page, such as %s",
+                *(
+                    self.name,
+                    f"{len(missed):,}",
+                    f"{len(used):,}",
+                    self.urls[missed[0]] or "an empty URL",
+                ),
+            )
+        return Labelled(self.classes, positive, positive.sum(1) > 0)
+
+    def _matches(self, urls: pa.Array, keys: Array) -> tuple[Ints, Ints, Ints]:
+        """Each page that a row names, that row, and how precisely it names the page."""
+        page = self._addresses.find(keys)
+        exact = np.flatnonzero(page >= 0)
+        patterns = [row for row in self._patterns if page[row] < 0]
+        covered = match_patterns(urls, [self.urls[row] for row in patterns])
+        sizes = np.array([len(pages) for pages in covered], np.int64)
+        precisions = np.array([_precision(self.urls[row]) for row in patterns], np.int64)
+        return (
+            np.concatenate([page[exact], *covered]),
+            np.append(exact, np.repeat(np.array(patterns, np.int64), sizes)),
+            np.append(np.full(len(exact), _OWN_URL), np.repeat(precisions, sizes)),
+        )
+
+    def _no_match(self, urls: pa.Array) -> DataError:
+        return DataError(
+            f"{self.name}: no label matches a page; labels have URLs like {self.urls[0]}, and"
+            f" pages like {urls[0]}"
+        )
+
+
+def _files_in(source: TableSource) -> list[TableSource]:
+    """A file, or the tables in a folder in the order of their names: round9 before round10."""
+    if isinstance(source, pa.Table) or not files.is_folder(folder := os.fspath(source)):
+        return [source]
+    # Hidden files, and those that a spreadsheet keeps beside an open one, are not the user's.
+    names = [e.base_name for e in files.listing(folder) if e.base_name[0] not in ".~" and e.is_file]
+    tables = [name for name in names if name.lower().endswith(_TABLE_ENDINGS)]
+    if not tables:
+        raise DataError(f"{folder}: holds no labels file, such as a .csv or an .xlsx")
+    if others := {*names} - {*tables}:
+        log.info("%s: only tables are read, and not %s", folder, some_of(others))
+    tables.sort(
+        key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+    )
+    return [os.path.join(folder, name) for name in tables]
+
+
+def _rows_with_a_label(source: TableSource) -> pa.Table:
+    table = read_table(source, LABELS).cast(_COLUMNS)
+    # Files that were joined end to end repeat their header.
+    is_header = pc.is_in(pc.utf8_lower(table["url"]), strings(URL_HEADERS))
+    return table.filter(pc.and_not(pc.not_equal(table["label"].fill_null(""), ""), is_header))
+
+
+def _are_highest(group: Ints, rank: Ints) -> Bools:
+    """Where a rank is the highest of its group."""
+    groups, number = np.unique(group, return_inverse=True)
+    highest = np.zeros(len(groups), np.int64)
+    np.maximum.at(highest, number, rank)
+    are_highest: Bools = rank == highest[number]
+    return are_highest
+
+
+def _precision(pattern: str) -> int:
+    return 1 + len(pattern.rpartition("://")[2].removeprefix("www.").replace("*", ""))
+
+
+def sites_on_hosts(index: Index, typed: Sequence[str]) -> Ints:
+    """The chosen sites that have pages on a host that some URL or pattern names."""
+    hosts, site = index.hosts()
+    named = set(map(host_pattern, typed))
+    found = find_strings(strings(sorted(named)), hosts) >= 0
+    for rows in matching(hosts, [host for host in named if "*" in host]):
+        found[rows] = True
+    return distinct(site[found])
+
+
+@guarding(apart=True)
+def refuse_to_replace_labels(path: str) -> None:
+    """Labels are a person's work, and cannot be made again."""
+    if path == STANDARD or not files.size_and_time(path):
+        return
+    try:
+        Labels(path)
+    except DataError:
+        return
+    raise DataError(f"{path}: already holds labels, which would be lost; choose another output")
