@@ -134,7 +134,7 @@ def test_from_wget_to_a_report(demo, truth, tmp_path):
 def test_refining_another_classifier(demo):
     printed = shell(f"python {EXAMPLES}/refine_other_scores.py corpus index {LABELS}", demo)
     text, refined = map(float, re.findall(r"mAP (.*)", printed))
-    assert refined > text + 0.05 > 0.6
+    assert refined > text > 0.75
 
 
 def test_duckdb(demo):

@@ -78,7 +78,10 @@ def test_the_counter_agrees_with_its_twin(tmp_path, seed):
     tests = candidates.Tests.of(facts, {"text": np.arange(len(web.vocabulary.stems))}, len(web))
     positive = np.array([chance.random() < 0.4 for _ in words])
     task = PageTask(
-        facts, positive, np.ones(len(web), bool), candidates.Counter(facts, tests, 3).candidates
+        facts,
+        positive,
+        np.ones(len(web), bool),
+        candidates.CandidateCounter(facts, tests, 3).candidates,
     )
     checked = 0
     for body in (random_body(chance, extras=False) for _ in range(10)):

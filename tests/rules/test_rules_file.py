@@ -102,7 +102,7 @@ weight(p,page,text,kept,2). % trailing
         ("class(A, Student, 1) :- page(A).", "a head is"),
         ("class(A, x, 1) :- page(A), shell(ls).", "'shell' is not a known literal"),
         (":- initialization(halt).", "only class, relation and pattern clauses"),
-        ("class(A, x, 1) :- has(A, body, w).", "not one of the views"),
+        ("class(A, x, 1) :- has(A, body, w).", "not one of the fields"),
         ("class(A, x, 1) :- \\+ has(A, text, w), page(A).", "no earlier literal binds"),
         ("class(A, x, 1) :- page(A), has(B, text, w).", "joins B to A"),
         ("class(A, x, 1) :- link_to(L, A, _), has(L, text, w).", "both as a page and as a link"),

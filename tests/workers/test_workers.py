@@ -111,7 +111,7 @@ def test_workers_end_with_their_parent(tmp_path, fork):
         "import os, time\ndef nap(_):\n"
         "    open(f'{os.getpid()}.pid', 'w').close()\n    time.sleep(600)\n"
     )
-    script = "from hypertools.workers import Workers; from nap import nap;"
+    script = "from hypertools.workers.dispatch import Workers; from nap import nap;"
     script += f"[*Workers(3, fork={fork}).map(nap, range(9))]"
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as parent:
         try:
