@@ -77,7 +77,7 @@ def slowly(html):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_splitting_in_bulk_agrees_with_a_walk_over_the_tree(seed):
+def test_reading_in_bulk_agrees_with_a_walk_over_the_tree(seed):
     chance, compared = random.Random(seed), 0
     for _ in range(60):
         pages = [soup(chance) for _ in range(chance.choice([1, 40]))]

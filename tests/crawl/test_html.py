@@ -32,6 +32,7 @@ def read(request, tmp_path):
         ("<b>one<i>two</b>three</i><p>four", "onetwothree four"),
         ("<noscript>shown</noscript><iframe>hidden</iframe>", "shown"),
         ("a &lt;b&gt; &amp;lt; <xmp><i>&amp;</i></xmp>", "a <b> &lt; <i>&amp;</i>"),
+        ("<x-a><template shadowrootmode=open><p>shadow</template>light</x-a>", "shadow light"),
         ("<my-card>one</my-card><my-card>two</my-card>", "one two"),
     ],
 )
@@ -105,6 +106,8 @@ def test_long_context_is_capped_around_its_link(read, word):
             "<a href='a&#13;b&nbsp;&quot;<'>.</a><a href='?a&'>.</a>",
             ["d/ab%C2%A0%22%3C", "d/p.html?a&"],
         ),
+        ("<noscript><meta http-equiv=refresh content='0; url=a'></noscript>x", []),
+        ("<x-a><template shadowrootmode=open><a href=a id=b>.</a></template></x-a>", ["d/a"]),
         ("<!-- <a href=a>.</a> --><script>'<a href=b>'</script>", []),
         ("<a href=e/index.html>.</a><a href=genindex.html>.</a>", ["d/e/", "d/genindex.html"]),
     ],

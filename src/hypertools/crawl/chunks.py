@@ -21,7 +21,7 @@ from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Array, Ints
 from hypertools.crawl import limits, records
 from hypertools.crawl.html.content import content_table
-from hypertools.crawl.html.markup import Markup, escaped, xhtml_as_html
+from hypertools.crawl.html.markup import Page, plain_text_page, xhtml_as_html
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind, Record
 from hypertools.crawl.sources.members import printable
@@ -63,10 +63,8 @@ class _Entry(NamedTuple):
     site: str
 
 
-def reader_for(options: IngestOptions) -> Callable[[str], Markup]:
-    read: Callable[[str], Markup] = import_module(
-        f"hypertools.crawl.html.read_{options.parser}"
-    ).read
+def reader_for(options: IngestOptions) -> Callable[[str], Page]:
+    read: Callable[[str], Page] = import_module(f"hypertools.crawl.html.read_{options.parser}").read
     return read
 
 
@@ -84,7 +82,7 @@ def write_chunk(
 ) -> Chunk:
     entries, skipped, left_out = _sorted_out(batch, source[1], options)
     read = reader_for(options)
-    pages: list[Markup] = []
+    pages: list[Page] = []
     kept = []
     for entry, text in _with_texts(entries):
         if entry.record.kind != Kind.PAGE:
@@ -92,7 +90,7 @@ def write_chunk(
             continue
         try:
             pages.append(_read_page(entry.record, text, read))
-            kept.append((*entry, len(pages) - 1, pages[-1].refresh))
+            kept.append((*entry, len(pages) - 1, pages[-1].head.refresh))
         except limits.Refused as refusal:
             skipped.append(records.skipped(entry.record.origin, str(refusal)))
     sizes = _write_content(build, name, pages)
@@ -141,7 +139,7 @@ def _with_texts(entries: Sequence[_Entry]) -> Iterator[tuple[_Entry, str]]:
         yield from [(e, html_to_unicode(e.record.content_type, e.record.body)[1]) for e in some]
 
 
-def _write_content(build: Build, name: str, pages: Sequence[Markup]) -> Ints:
+def _write_content(build: Build, name: str, pages: Sequence[Page]) -> Ints:
     """Returns about how many bytes each page takes."""
     if not pages:
         return np.zeros(0, int)
@@ -184,8 +182,8 @@ def _keys(urls: Sequence[str]) -> Array:
     return keys
 
 
-def _read_page(record: Record, html: str, read: Callable[[str], Markup]) -> Markup:
+def _read_page(record: Record, html: str, read: Callable[[str], Page]) -> Page:
     kind = records.media_type(record.content_type)
     if kind == "text/plain" and not records.looks_like_html(record.body):
-        return Markup("", escaped(html).encode())
+        return plain_text_page(html)
     return read(xhtml_as_html(html) if kind == records.XHTML else html)

@@ -1,9 +1,10 @@
 """What the two HTML readers share: the role of each tag, and the form of their result."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from hypertools.crawl import limits
+from hypertools.crawl.html.head import Attribute, Head
 
 # Never shown. Frames and `noframes` hold raw markup for browsers that lack frames.
 HIDDEN = ("script", "style", "template", "noframes", "noembed", "title", "datalist", "rp")
@@ -18,54 +19,74 @@ SPACES = ("br", "img")
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # Links that hold no text: the attribute with the address, and the one with a name.
 TEXTLESS_LINKS = {"area": ("href", "alt"), "frame": ("src", "title"), "iframe": ("src", "title")}
+REFRESH = "meta-refresh"  # the tag of the link that stands for a page's refresh
+LINKS = ("a", *TEXTLESS_LINKS, REFRESH)
 NO_LINK = "#"
-ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": "\xa0", "&#13;": "\r", "&amp;": "&"}
+# An element with one of these is marked.
+MARKING_ATTRIBUTES = ("id", "role", "hidden", "aria-hidden", "itemtype", "itemprop")
+ELEMENT, TEXT, OTHER = range(3)
 
-_REFRESH = re.compile(
-    r"""\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(\S.*))""", re.I | re.S
-)
-_LINK = re.compile(rb'<a(?: [^<>]*?)? href="(?!#)')
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*?)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.S)
 
 
-class Markup(NamedTuple):
-    """A page as read. `html` is what it shows, written out again in a form that splits in bulk.
+@dataclass(slots=True)
+class Nodes:
+    """A page's tree, without what is never shown, as flat lists in document order."""
 
-    There, text and values hold no `<` or `>`, and no escapes but `ESCAPES`. Names are in lower
-    case, and values in double quotes. Every kind of link is an `a` element with an end tag.
-    """
-
-    title: str
-    html: bytes
-    base: str = ""
-    refresh: str = ""
-
-
-def finished(title: str, html: bytes, base: str, refresh: str) -> Markup:
-    """The page with its refresh as one more link, unless it has too many."""
-    most = limits.LINKS_PER_PAGE
-    # Each test spares most pages the next, which is slower.
-    if len(html) > 8 * most and html.count(b"</a>") > most and len(_LINK.findall(html)) > most:
-        raise limits.Refused(limits.TOO_MANY_LINKS)
-    if refresh:
-        html += f'<p><a href="{escaped(refresh)}"></a>'.encode()
-    return Markup(title, html, base, refresh)
+    kinds: bytes  # of each node: ELEMENT, TEXT or OTHER
+    children: list[int]  # of each node: how many it has
+    texts: list[str]  # of each text
+    tags: list[str]  # of each element
+    classes: list[str | None]  # of each element
+    is_marked: bytes  # of each element: whether it has any of MARKING_ATTRIBUTES
+    marks: list[list[str | None]]  # for each of those attributes, of each marked element
+    addresses: list[str | None]  # of each element in LINKS
+    names: list[str | None]  # of each `img` and each textless link: its `alt` or `title`
 
 
-def escaped(text: str) -> str:
-    for escape, meaning in reversed(ESCAPES.items()):
-        text = text.replace(meaning, escape)
-    return text
+@dataclass(slots=True)
+class Page:
+    """A page as read: what it says about itself, and its tree."""
+
+    head: Head
+    nodes: Nodes
+
+    @classmethod
+    def of(cls, head: Head, nodes: Nodes) -> "Page":
+        """The page with its refresh as one more link, unless it has too many."""
+        if len(nodes.addresses) > limits.LINKS_PER_PAGE:
+            links = sum(not (address or NO_LINK).startswith("#") for address in nodes.addresses)
+            if links > limits.LINKS_PER_PAGE:
+                raise limits.Refused(limits.TOO_MANY_LINKS)
+        if head.refresh:
+            nodes.children[0] += 1
+            nodes.children.append(0)
+            nodes.kinds += bytes([ELEMENT])
+            nodes.is_marked += b"\0"
+            nodes.tags.append(REFRESH)
+            nodes.classes.append(None)
+            nodes.addresses.append(head.refresh)
+            nodes.names.append(None)
+        return cls(head, nodes)
 
 
-def refresh_target(content: str) -> str:
-    """Where `<meta http-equiv="refresh">` leads, or an empty string."""
-    found = _REFRESH.match(content)
-    return next(filter(None, found.groups()), "") if found else ""
+def plain_text_page(text: str) -> Page:
+    marks: list[list[str | None]] = [[] for _ in MARKING_ATTRIBUTES]
+    return Page(
+        Head(), Nodes(bytes([ELEMENT, TEXT]), [1, 0], [text], ["pre"], [None], b"\0", marks, [], [])
+    )
 
 
 def xhtml_as_html(xhtml: str) -> str:
     """Respell what XML reads differently: to HTML, `<script/>` swallows the rest of the page."""
     text = _CDATA.sub(lambda found: found[1].replace("&", "&amp;").replace("<", "&lt;"), xhtml)
     return _SELF_CLOSED.sub(r"<\1\2></\1>", text)
+
+
+def is_shadow_root(attribute: Attribute) -> bool:
+    """Whether a `template` is a declarative shadow root, whose content a browser shows."""
+    return (attribute("shadowrootmode") or attribute("shadowroot") or "").lower() in (
+        "open",
+        "closed",
+    )

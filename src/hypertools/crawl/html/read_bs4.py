@@ -1,67 +1,113 @@
 """The plain HTML reader: Beautiful Soup and one walk over the tree."""
 
 import warnings
+from collections.abc import Sequence
+from functools import partial
+from itertools import compress
+from typing import Any
 
 from bs4 import BeautifulSoup
+from bs4.builder import LXMLTreeBuilder  # type: ignore[attr-defined]
 from bs4.element import NavigableString, PageElement, PreformattedString, Tag
 
 from hypertools.crawl import limits
+from hypertools.crawl.html import head as head_module
 from hypertools.crawl.html import markup
-from hypertools.crawl.html.markup import Markup
+from hypertools.crawl.html.head import Head
+from hypertools.crawl.html.markup import Nodes, Page, is_shadow_root
 
-_KEPT_ATTRIBUTE = {"a": "href", "img": "alt"}
+_DEEPEST = 500
+_KEPT_WHEN_DEEP = (
+    *markup.LINKS,
+    *markup.HIDDEN,
+    *markup.HEADINGS,
+    *markup.SPACES,
+    *head_module.TAGS,
+)
 
 
-class _Soup(BeautifulSoup):
-    def pushTag(self, tag: Tag) -> None:
-        if len(self.tagStack) > limits.NESTING:
+class _ShallowBuilder(LXMLTreeBuilder):  # type: ignore[misc]
+    """Stops nesting where a browser does. Beautiful Soup takes time for each level of each text."""
+
+    def __init__(self) -> None:
+        super().__init__(multi_valued_attributes=None)
+        self._was_kept: list[bool] = []
+
+    def start(self, tag: Any, attrib: Any, nsmap: Any = None) -> None:
+        if len(self._was_kept) > limits.NESTING:
             raise limits.Refused(limits.TOO_DEEP)
-        super().pushTag(tag)
-
-    def _linkage_fixer(self, el: Tag) -> None:
-        """Skipped: it climbs all ancestors for every text, and the walk reads only `contents`."""
-
-
-def _attribute(tag: Tag, name: str, missing: str = "") -> str:
-    return str(tag.get(name, missing))
-
-
-def read(html: str) -> Markup:
-    with warnings.catch_warnings(action="ignore"):  # of text that looks like XML or like a URL
-        soup = _Soup(html.replace("\0", ""), "lxml")
-    pieces, titles, bases, refreshes = [], [], [], []
-    # Plain strings on the stack are end tags; elements are still to be opened.
-    stack: list[PageElement | str] = [soup]
-    while stack:
-        node = stack.pop()
-        if not isinstance(node, Tag):
-            if not isinstance(node, PreformattedString):
-                text = str(node)
-                pieces.append(markup.escaped(text) if isinstance(node, NavigableString) else text)
-            continue
-        if node.name == "title" and not node.find_parent("svg"):
-            titles.append("".join(str(c) for c in node.contents if isinstance(c, NavigableString)))
-        elif node.name == "base" and node.has_attr("href"):
-            bases.append(_attribute(node, "href"))
-        elif node.name == "meta" and _attribute(node, "http-equiv").lower() == "refresh":
-            refreshes.append(markup.refresh_target(_attribute(node, "content")))
-        if node.name in markup.TEXTLESS_LINKS:
-            address, name = markup.TEXTLESS_LINKS[node.name]
-            link = _tag("a", "href", _attribute(node, address, markup.NO_LINK))
-            pieces.append(f"<p>{link}{_tag('img', 'alt', _attribute(node, name))}</a></p>")
-        if node.name in (*markup.HIDDEN, "iframe"):
-            continue
-        if node.has_attr(kept := _KEPT_ATTRIBUTE.get(node.name, "")):
-            pieces.append(_tag(node.name, kept, _attribute(node, kept)))
+        self._was_kept.append(len(self._was_kept) < _DEEPEST or tag in _KEPT_WHEN_DEEP)
+        if self._was_kept[-1]:
+            super().start(tag, attrib)
         else:
-            pieces.append(f"<{node.name}>")
-        stack.append(f"</{node.name}>")
-        stack.extend(reversed(node.contents))
-    title, base, refresh = (
-        next(iter(found), "") for found in (titles, bases, filter(None, refreshes))
+            self._part_words(tag)
+
+    def end(self, tag: Any) -> None:
+        if self._was_kept.pop():
+            super().end(tag)
+        else:
+            self._part_words(tag)
+
+    def _part_words(self, tag: str) -> None:
+        if tag not in markup.INLINE:
+            super().start("hr", {})
+            super().end("hr")
+
+
+def _attribute(tag: Tag, name: str) -> str | None:
+    return str(tag[name]) if tag.has_attr(name) else None
+
+
+def _text(tag: Tag) -> str:
+    return "".join(str(child) for child in tag.contents if isinstance(child, NavigableString))
+
+
+def _is_inside(tag: Tag, names: Sequence[str]) -> bool:
+    return tag.find_parent(names) is not None
+
+
+def _is_shown(node: PageElement) -> bool:
+    if not isinstance(node, Tag):
+        return not isinstance(node, PreformattedString)
+    is_shadow = node.name == "template" and is_shadow_root(partial(_attribute, node))
+    return is_shadow or node.name not in markup.HIDDEN
+
+
+def read(html: str) -> Page:
+    with warnings.catch_warnings(action="ignore"):  # of text that looks like XML or like a URL
+        soup = BeautifulSoup(html.replace("\0", ""), builder=_ShallowBuilder())
+    head = Head()
+    for tag in soup.find_all(head_module.TAGS):
+        head.note(tag.name, partial(_attribute, tag), partial(_text, tag), partial(_is_inside, tag))
+    kinds, children, texts, elements = [], [], [], []
+    stack: list[PageElement] = [soup]
+    while stack:
+        node, inside = stack.pop(), []
+        if isinstance(node, Tag):
+            if node.name not in markup.TEXTLESS_LINKS:
+                inside = [*filter(_is_shown, node.contents)]
+            kinds.append(markup.OTHER if node is soup else markup.ELEMENT)
+            elements += [] if node is soup else [node]
+        else:
+            kinds.append(markup.TEXT)
+            texts.append(str(node))
+        children.append(len(inside))
+        stack.extend(reversed(inside))
+    is_marked = [any(map(tag.has_attr, markup.MARKING_ATTRIBUTES)) for tag in elements]
+    addresses = {"a": "href", **{tag: names[0] for tag, names in markup.TEXTLESS_LINKS.items()}}
+    names = {"img": "alt", **{tag: names[1] for tag, names in markup.TEXTLESS_LINKS.items()}}
+    nodes = Nodes(
+        bytes(kinds),
+        children,
+        texts,
+        [tag.name for tag in elements],
+        [_attribute(tag, "class") for tag in elements],
+        bytes(is_marked),
+        [
+            [_attribute(tag, name) for tag in compress(elements, is_marked)]
+            for name in markup.MARKING_ATTRIBUTES
+        ],
+        [_attribute(tag, addresses[tag.name]) for tag in elements if tag.name in addresses],
+        [_attribute(tag, names[tag.name]) for tag in elements if tag.name in names],
     )
-    return markup.finished(title, "".join(pieces).encode(), base, refresh)
-
-
-def _tag(name: str, attribute: str, value: str) -> str:
-    return f'<{name} {attribute}="{markup.escaped(value)}">'
+    return Page.of(head, nodes)
