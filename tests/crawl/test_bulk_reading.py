@@ -10,8 +10,8 @@ import turbohtml
 from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.spans import cut
 from hypertools.crawl.html import content, markup, read_turbohtml
-from hypertools.urls.identity import canonical, page_url
-from hypertools.urls.resolution import join_links, page_urls
+from hypertools.urls.identity import canonical, page_url, page_urls
+from hypertools.urls.resolution import join_links
 
 TEXTS = ["a", "é", "語", " ", "\n ", "\f", "&amp;", "&lt;", ">", '"', "&nbsp;", "&#13;", "&amp;gt;"]
 TAGS = [
@@ -129,8 +129,6 @@ def test_joining_links_in_bulk_agrees_with_the_url_parser():
     code, urls = join_links(bases, page, strings(hrefs))
     found = zip(hrefs, page, urls.take(code).to_pylist())
     assert [(h, url) for h, p, url in found if url != (page_url(h, bases[p]) or "")] == []
-    found = zip(hrefs, page_urls(hrefs))
-    assert [(h, url) for h, url in found if url != (h and (page_url(h) or ""))] == []
 
 
 def test_canonical_forms_do_not_depend_on_their_neighbours():

@@ -13,7 +13,7 @@ from isal import isal_zlib
 
 from helpers import COMMAND, HEADER, ROOT, Corpus, gzipped, ingested, response, write_files
 from hypertools.arrays.arrow import dictionary_encode
-from hypertools.crawl import catalogue
+from hypertools.crawl import catalogue, scratch
 
 E = "http://e.example/"
 TEN_GB = 10 << 30
@@ -156,7 +156,7 @@ def test_over_2_gb_of_strings_are_encoded():
 
 def test_the_catalogue_holds_over_2_gb_of_origins(tmp_path, monkeypatch):
     """Many aliases with long origins stand in for ten million pages. They share their memory."""
-    read = catalogue.files.read_scratch
+    read = scratch.files.read_scratch
     write_files(tmp_path, {"c.jsonl": json.dumps({"url": E, "html": "<p>x"})})
     origin = pa.array(["x" * (16 << 20)])
 
@@ -169,7 +169,7 @@ def test_the_catalogue_holds_over_2_gb_of_origins(tmp_path, monkeypatch):
         alias = alias.set_column(alias.column_names.index("kind"), "kind", kind)
         return pa.concat_tables([table, *[alias] * 130])
 
-    monkeypatch.setattr(catalogue.files, "read_scratch", with_aliases)
+    monkeypatch.setattr(scratch.files, "read_scratch", with_aliases)
     assert [*ingested(tmp_path, tmp_path / "c.jsonl").pages] == [E]
 
 

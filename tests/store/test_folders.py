@@ -65,7 +65,7 @@ def test_a_rerun_keeps_what_was_added_or_edited(rerun, tmp_path, monkeypatch, na
         unseal(corpus)
     CHANGES[name](corpus)
     before = contents(tmp_path), os.listdir(tmp_path)
-    monkeypatch.delattr(ingest, "write_chunk")
+    monkeypatch.delattr(ingest, "write_batch")
     with pytest.raises(api.DataError, match=f"holds {name},"):
         rerun()
     assert (contents(tmp_path), os.listdir(tmp_path)) == before

@@ -9,6 +9,11 @@ import pyarrow.compute as pc
 from hypertools.arrays.arrow import to_numpy
 from hypertools.arrays.numeric import Array, Bools, Ints
 
+# An Arrow string view holds a string of up to 12 bytes itself, padded with zeros.
+_INLINE = 12
+# Row `n` keeps the first `n` of those bytes. Shape (13, 3).
+_MASKS = (np.tri(_INLINE + 1, _INLINE, -1, np.uint8) * np.uint8(0xFF)).view(np.int32)
+
 
 def as_strings(data: Array, offsets: Ints) -> pa.Array:
     buffers = pa.py_buffer(offsets.astype(np.int32, copy=False)), pa.py_buffer(data)
@@ -24,9 +29,17 @@ def bytes_of(texts: pa.Array) -> tuple[Array, Ints]:
 
 def cut(data: Array, starts: Ints, stops: Ints) -> pa.Array:
     """The strings `data[start:stop]`. They may overlap."""
-    # Every second string is a gap, perhaps of negative length, which `take` never reads.
-    offsets = np.append(np.stack([starts, stops], 1), np.int32(len(data)))
-    return as_strings(data, offsets).take(np.arange(0, 2 * len(starts), 2))
+    # Views may overlap, where offsets may not. A view is four int32: the length, and then
+    # either the string, or its first four bytes, the number of its buffer and its start there.
+    lengths = stops - starts
+    padded = np.concatenate([data, np.zeros(_INLINE, np.uint8)])
+    heads = np.ndarray(len(data) + 1, f"V{_INLINE}", padded, strides=(1,))[starts]
+    inline = heads.view(np.int32).reshape(-1, 3) & _MASKS.take(lengths, 0, mode="clip")
+    is_long = lengths > _INLINE
+    columns = np.where(is_long, 0, inline[:, 1]), np.where(is_long, starts, inline[:, 2])
+    views = np.stack([lengths, inline[:, 0], *columns], 1, dtype=np.int32, casting="same_kind")
+    buffers = [None, pa.py_buffer(views), pa.py_buffer(padded)]
+    return pa.Array.from_buffers(pa.string_view(), len(starts), buffers).cast(pa.string())
 
 
 def count_bytes(texts: pa.Array, wanted: bytes) -> Ints:

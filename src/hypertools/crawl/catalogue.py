@@ -20,12 +20,11 @@ from hypertools.arrays.arrow import (
     to_numpy,
 )
 from hypertools.arrays.numeric import Array, Ints, find_first, offsets_of, run_starts, slices
-from hypertools.crawl import limits
-from hypertools.crawl.chunks import ENTRIES, LEFT_OUT, Chunk, write_skipped
-from hypertools.crawl.mirrors import place_files
+from hypertools.crawl import limits, scratch
+from hypertools.crawl.batches import LEFT_OUT, ParsedBatch, write_skipped
+from hypertools.crawl.mirrors import file_addresses
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind
-from hypertools.files import files
 from hypertools.store.folders import Build
 from hypertools.tables.writer import write_tables
 from hypertools.urls.identity import host_of, page_keys, page_url
@@ -34,9 +33,10 @@ from hypertools.urls.identity import host_of, page_keys, page_url
 _WANTED_PARTS = 8
 _PART_BYTES = (2 << 20, 32 << 20)
 _BYTES_AT_ONCE = 256 << 20
+_WIDE_COLUMNS = ("url", "path", "site", "log", "refresh")
 _WIDE_ENTRIES = pa.schema(
-    field.with_type(pa.large_string()) if field.name in ("url", "path", "site", "detail") else field
-    for field in ENTRIES
+    field.with_type(pa.large_string()) if field.name in _WIDE_COLUMNS else field
+    for field in scratch.ENTRIES.schema
 )
 
 
@@ -62,17 +62,17 @@ class Origin:
 
 
 class _Entries:
-    """The entries of all chunks. Numbers are arrays that the steps below change in place."""
+    """The entries of all batches. Numbers are arrays that the steps below change in place."""
 
-    def __init__(self, build: Build, chunks: Sequence[Chunk]) -> None:
-        tables = [files.read_scratch(f"{build.scratch}/{c['name']}.entries") for c in chunks]
+    def __init__(self, build: Build, batches: Sequence[ParsedBatch]) -> None:
+        tables = [scratch.ENTRIES.read(build, batch["name"]) for batch in batches]
         # A plain array of strings holds 2 GB, which the URLs of a large crawl exceed.
         self.table = pa.concat_tables(tables).cast(_WIDE_ENTRIES)
-        self.chunk = np.repeat(np.arange(len(chunks)), [len(table) for table in tables])
-        self.source = np.array([chunk["source"] for chunk in chunks])[self.chunk]
-        self.kind, self.key, self.refers_to, self.row, self.size = (
+        self.batch = np.repeat(np.arange(len(batches)), [len(table) for table in tables])
+        self.source = np.array([batch["source"] for batch in batches])[self.batch]
+        self.kind, self.key, self.target_key, self.row, self.size = (
             to_numpy(self.table[name]).copy()
-            for name in ("kind", "key", "refers_to", "row", "size")
+            for name in ("kind", "key", "target_key", "row", "size")
         )
         self.url, self.site = self.table["url"], self.table["site"]
         self.location = self.url
@@ -91,11 +91,11 @@ class _Entries:
 
 
 def write_catalogue(
-    build: Build, chunks: Sequence[Chunk], origins: Sequence[Origin], options: IngestOptions
+    build: Build, batches: Sequence[ParsedBatch], origins: Sequence[Origin], options: IngestOptions
 ) -> Catalogue:
-    entries = _Entries(build, chunks)
+    entries = _Entries(build, batches)
     _fill_copies(entries)
-    _place_files(entries, origins, options)
+    _address_files(entries, origins, options)
     found = np.bincount(entries.source[entries.kind == Kind.PAGE], minlength=len(origins))
     site, site_names = dictionary_encode_sorted(entries.site)
     wanted = np.array([options.sites.wants(name) for name in site_names.to_pylist()], bool)
@@ -103,7 +103,7 @@ def write_catalogue(
     captures = np.flatnonzero(entries.kind == Kind.PAGE)
     pages = _pick_captures(entries, captures, site)
     _write_directory(build, entries, pages, site)
-    parts = _write_plans(build, entries, pages, site, chunks) if len(pages) else []
+    parts = _write_plans(build, entries, pages, site, batches) if len(pages) else []
     labels = _write_labels(build, entries, captures, pages)
 
     entries.reason[entries.kind == Kind.REDIRECT] = "redirect"
@@ -116,7 +116,7 @@ def write_catalogue(
         by_source[source][reason] += 1
     known = {
         *filter(None, site_names.to_pylist()),
-        *(s for c in chunks for s in c["sites_left_out"]),
+        *(s for batch in batches for s in batch["sites_left_out"]),
     }
     return Catalogue(
         parts=parts,
@@ -144,18 +144,18 @@ def _fill_copies(entries: _Entries) -> None:
     for known, wanted in (
         (digest, digest),
         (identifier, identifier),
-        (entries.key, entries.refers_to),
+        (entries.key, to_numpy(entries.table["original_key"])),
     ):
         copies = np.flatnonzero((entries.kind == Kind.COPY) & (wanted != 0))
         if len(copies):
             found = find_first(known[originals], wanted[copies])
             copies, original = copies[found >= 0], originals[found[found >= 0]]
-            for column in (entries.kind, entries.chunk, entries.row, entries.size):
+            for column in (entries.kind, entries.batch, entries.row, entries.size):
                 column[copies] = column[original]
     entries.skip(entries.kind == Kind.COPY, "a revisit of, or link to, no page of these sources")
 
 
-def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOptions) -> None:
+def _address_files(entries: _Entries, origins: Sequence[Origin], options: IngestOptions) -> None:
     table = entries.table
     is_file = (to_numpy(pc.binary_length(table["path"])) > 0) & (entries.kind == Kind.PAGE)
     urls, locations, sites, moves = [], [], [], {}
@@ -165,28 +165,28 @@ def _place_files(entries: _Entries, origins: Sequence[Origin], options: IngestOp
         if not len(rows):
             continue
         logs = table[start:stop].filter(entries.kind[start:stop] == Kind.HTTRACK_LOG)
-        places = place_files(
+        addresses = file_addresses(
             table["path"][start:stop].filter(is_file[start:stop]).to_pylist(),
-            dict(zip(logs["path"].to_pylist(), logs["detail"].to_pylist())),
+            dict(zip(logs["path"].to_pylist(), logs["log"].to_pylist())),
             origin.short_name,
             options.base_url,
             origin.packed,
         )
-        for row, place in zip(rows.tolist(), places):
-            urls.append(place.url)
-            locations.append(place.location)
-            sites.append(place.url and options.site_of(place.url, "", origin.short_name))
-            entries.aliases.extend(place.aliases)
-            entries.alias_entries.extend([row] * len(place.aliases))
-            entries.obeys_base[row] = place.obeys_base
-            if place.refusal:
-                entries.skip(row, place.refusal)
-            elif place.moved:  # HTTrack saved a stub that refreshes to the new address
-                target = page_url(table["detail"][row].as_py(), place.location) or place.url
+        for row, address in zip(rows.tolist(), addresses):
+            urls.append(address.url)
+            locations.append(address.location)
+            sites.append(address.url and options.site_of(address.url, "", origin.short_name))
+            entries.aliases.extend(address.aliases)
+            entries.alias_entries.extend([row] * len(address.aliases))
+            entries.obeys_base[row] = address.obeys_base
+            if address.refusal:
+                entries.skip(row, address.refusal)
+            elif address.moved:  # HTTrack saved a stub that refreshes to the new address
+                target = page_url(table["refresh"][row].as_py(), address.location) or address.url
                 entries.kind[row], moves[row] = Kind.REDIRECT, target
     if urls:
         entries.key[is_file] = page_keys(urls)
-        entries.refers_to[[*moves]] = page_keys([*moves.values()])
+        entries.target_key[[*moves]] = page_keys([*moves.values()])
         entries.url, entries.location, entries.site = (
             pc.replace_with_mask(
                 combine_chunks(column), pa.array(is_file), pa.array(values, column.type)
@@ -215,12 +215,12 @@ def _pick_captures(entries: _Entries, captures: Ints, site: Ints) -> Ints:
 
 def _write_directory(build: Build, entries: _Entries, pages: Ints, site: Ints) -> None:
     """Every key that leads to a page: its own first, then through redirects and aliases."""
-    # A redirect between two spellings of one page says nothing, and would hide one that does.
-    moved = np.isin(entries.kind, (Kind.REDIRECT, Kind.ALIAS)) & (entries.refers_to != entries.key)
+    # Ignore a redirect within one key, such as http to https: it would hide the next hop.
+    moved = np.isin(entries.kind, (Kind.REDIRECT, Kind.ALIAS)) & (entries.target_key != entries.key)
     moves = entries.latest_first(moved)
     keys = np.concatenate([entries.key[pages], entries.key[moves], page_keys(entries.aliases)])
     onward = np.concatenate(
-        [entries.key[pages], entries.refers_to[moves], entries.key[entries.alias_entries]]
+        [entries.key[pages], entries.target_key[moves], entries.key[entries.alias_entries]]
     )
     step = np.append(find_first(keys, onward), -1)
     page = step[:-1]
@@ -228,10 +228,8 @@ def _write_directory(build: Build, entries: _Entries, pages: Ints, site: Ints) -
         page = step[page]
     leads = (page >= 0) & (page < len(pages))
     sorted_keys, first = np.unique(keys[leads], return_index=True)
-    directory = pa.table({"key": sorted_keys, "page": page[leads][first]})
-    files.write_scratch(f"{build.scratch}/directory", directory)
-    urls = entries.url.take(pages)
-    files.write_scratch(f"{build.scratch}/urls", pa.table({"url": urls, "site": site[pages]}))
+    scratch.DIRECTORY.write(build, {"key": sorted_keys, "page": page[leads][first]})
+    scratch.PAGES.write(build, {"url": entries.url.take(pages), "site": site[pages]})
 
 
 def _lay_out(site_starts: Ints, sizes: Ints) -> tuple[list[int], list[int]]:
@@ -246,8 +244,8 @@ def _lay_out(site_starts: Ints, sizes: Ints) -> tuple[list[int], list[int]]:
     for start, stop in zip(site_starts.tolist(), [*site_starts[1:].tolist(), len(sizes)]):
         size = int(ends[stop] - ends[start])
         if held + size > budget:
-            pieces = -(-size // budget)
-            marks = ends[start] + size * np.arange(pieces) // pieces
+            parts = -(-size // budget)
+            marks = ends[start] + size * np.arange(parts) // parts
             cuts.extend(sorted({*np.searchsorted(ends, marks).tolist()} - {stop}))
             shard, held = shard + 1, 0
         held += size
@@ -256,7 +254,7 @@ def _lay_out(site_starts: Ints, sizes: Ints) -> tuple[list[int], list[int]]:
 
 
 def _write_plans(
-    build: Build, entries: _Entries, pages: Ints, site: Ints, chunks: Sequence[Chunk]
+    build: Build, entries: _Entries, pages: Ints, site: Ints, batches: Sequence[ParsedBatch]
 ) -> list[int]:
     starts = np.flatnonzero(run_starts(site[pages]))
     cuts, shards = _lay_out(starts, entries.size[pages])
@@ -265,7 +263,7 @@ def _write_plans(
             "url": entries.url.take(pages),
             "site": entries.site.take(pages),
             "location": entries.location.take(pages),
-            "chunk": strings([chunk["name"] for chunk in chunks]).take(entries.chunk[pages]),
+            "batch": strings([batch["name"] for batch in batches]).take(entries.batch[pages]),
             "row": entries.row[pages],
             "obeys_base": entries.obeys_base[pages],
         }
@@ -274,7 +272,7 @@ def _write_plans(
     hosts: list[set[str]] = [set() for _ in starts]
     site_of_page = np.cumsum(run_starts(site[pages])) - 1
     for part, (start, stop) in enumerate(zip(cuts, stops)):
-        files.write_scratch(f"{build.scratch}/{part}.plan", _narrow(plan[start:stop]))
+        scratch.PLAN.write(build, _narrow(plan[start:stop]), str(part))
         urls, sites = plan["url"][start:stop], site_of_page[start:stop]
         # Sorted URLs come in runs of one host.
         authority, _ = dictionary_encode(
@@ -294,7 +292,7 @@ def _write_plans(
 
 
 def _narrow(table: pa.Table) -> pa.Table:
-    """Some rows, with plain strings again."""
+    """The table with `string` in place of `large_string` columns. Each must fit in 2 GB."""
     # A slice keeps the offsets of the whole, which may be too large; a copy starts at 0.
     columns = (
         pa.concat_arrays(column.chunks).cast(pa.string())

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from hypertools.crawl import scratch
+from hypertools.crawl.batches import LEFT_OUT, ParsedBatch, reader_for, write_batch
 from hypertools.crawl.catalogue import Catalogue, Origin, write_catalogue
-from hypertools.crawl.chunks import LEFT_OUT, Chunk, reader_for, write_chunk
 from hypertools.crawl.limits import FalseCut
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.parts import write_part
@@ -98,24 +99,24 @@ def _ingest(
     job = run if piped else f"{fingerprint(repr((options, cut, *map(_state, sources)))):x}"
     with building(output, "corpus", job) as build, workers.kept() as workers:
         sources = [_spool(build, n, s) if is_piped(s) else s for n, s in enumerate(sources)]
-        # What was piped cannot be read again, so it is never cut on a guess.
+        # A false cut in a WARC file means starting again, which a pipe does not allow.
         tasks = _tasks(sources, options, cut=cut and not piped, local=not workers.scheduler)
         results = workers.map(partial(_parse, build, options), tasks, "reading")
-        chunks = [chunk for result in results for chunk in result]
-        _warn_of_damage(chunks)
-        if not chunks:
+        parsed = [batch for result in results for batch in result]
+        _warn_of_damage(parsed)
+        if not parsed:
             raise DataError(f"{sources[0].name}: gives no page; it holds no files")
         origins = [Origin(source.short_name, source.listing is None) for source in sources]
-        catalogue = workers.call(partial(_catalogue, build, origins, options), chunks)
-        _check(sources, chunks, catalogue, options)
+        catalogue = workers.call(partial(_catalogue, build, origins, options), parsed)
+        _check(sources, parsed, catalogue, options)
         firsts = [0]
         for pages in catalogue["parts"]:
             firsts.append(firsts[-1] + pages)
         parts = list(enumerate(firsts[:-1]))
         links = sum(workers.map(partial(_write_part, build, run), parts, "writing"))
         skipped = Counter(catalogue["skipped"])
-        for chunk in chunks:
-            skipped.update(chunk["skipped"])
+        for batch in parsed:
+            skipped.update(batch["skipped"])
         result = Ingested(
             firsts[-1],
             catalogue["sites"],
@@ -149,7 +150,7 @@ def _state(source: Source) -> object:
 
 def _spool(build: Build, number: int, source: Source) -> Source:
     """Save a pipe as a file, so that every format can be read from it."""
-    path = f"{build.scratch}/piped-{number}"
+    path = scratch.piped_source(build, number)
     with files.reading(source.path, "a crawl") as pipe, files.writing_own(path) as copy:
         shutil.copyfileobj(pipe, copy)
     return replace(source, path=path)
@@ -173,11 +174,11 @@ def _tasks(
             yield task
 
 
-def _parse(build: Build, options: IngestOptions, task: _Task) -> list[Chunk]:
-    def write(number: int, batch: list[Record]) -> Chunk:
+def _parse(build: Build, options: IngestOptions, task: _Task) -> list[ParsedBatch]:
+    def write(number: int, batch: list[Record]) -> ParsedBatch:
         name = f"{task.number:05d}-{number:05d}"
         source = task.piece.source, task.source_name
-        return build.once(name, lambda: write_chunk(build, name, batch, source, options))
+        return build.once(name, lambda: write_batch(build, name, batch, source, options))
 
     if task.batch:
         return [write(*task.batch)]
@@ -187,9 +188,9 @@ def _parse(build: Build, options: IngestOptions, task: _Task) -> list[Chunk]:
 
 
 def _catalogue(
-    build: Build, origins: list[Origin], options: IngestOptions, chunks: list[Chunk]
+    build: Build, origins: list[Origin], options: IngestOptions, parsed: list[ParsedBatch]
 ) -> Catalogue:
-    return build.once("catalogue", lambda: write_catalogue(build, chunks, origins, options))
+    return build.once("catalogue", lambda: write_catalogue(build, parsed, origins, options))
 
 
 def _write_part(build: Build, run: str, part: tuple[int, int]) -> int:
@@ -203,8 +204,8 @@ def _by_reason(counts: Mapping[str, int], limit: int = 5) -> str:
     return "; ".join([*shown, f"{rest:,} for other reasons"] if rest else shown)
 
 
-def _warn_of_damage(chunks: list[Chunk]) -> None:
-    damage = list(dict.fromkeys(line for chunk in chunks for line in chunk["damage"]))
+def _warn_of_damage(parsed: list[ParsedBatch]) -> None:
+    damage = list(dict.fromkeys(line for batch in parsed for line in batch["damage"]))
     for line in damage[:_MOST_WARNINGS]:
         log.warning("%s; all intact records that could be reached were read", line)
     if len(damage) > _MOST_WARNINGS:
@@ -212,11 +213,11 @@ def _warn_of_damage(chunks: list[Chunk]) -> None:
 
 
 def _check(
-    sources: list[Source], chunks: list[Chunk], catalogue: Catalogue, options: IngestOptions
+    sources: list[Source], parsed: list[ParsedBatch], catalogue: Catalogue, options: IngestOptions
 ) -> None:
     reasons = [Counter(counts) for counts in catalogue["skipped_by_source"]]
-    for chunk in chunks:
-        reasons[chunk["source"]].update(chunk["skipped"])
+    for batch in parsed:
+        reasons[batch["source"]].update(batch["skipped"])
     for source, found, skipped in zip(sources, catalogue["found"], reasons):
         if not found and LEFT_OUT not in skipped:
             held = f"its records were skipped: {_by_reason(skipped)}" if skipped else "it is empty"

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from hypertools.crawl.sources.members import HTTRACK_LOG
-from hypertools.urls.identity import page_url, typed_url
-from hypertools.urls.resolution import page_urls
+from hypertools.urls.identity import page_url, page_urls, typed_url
 
 # wget writes a port after `:`, or after `+` for Windows; HTTrack after `_`.
 _HOST = re.compile(
@@ -35,31 +34,37 @@ class FileAddress(NamedTuple):
     obeys_base: bool = True
 
 
-def place_files(
+def file_addresses(
     paths: Sequence[str], logs: Mapping[str, str], source: str, base_url: str | None, packed: bool
 ) -> list[FileAddress]:
-    """A place for each path. `logs` has HTTrack's logs by path. An archive is `packed`."""
+    """The address of each path. `logs` has HTTrack's by path. An archive is `packed`."""
     if base_url:
         # An archive usually wraps the site in one folder.
         root = posixpath.commonpath([posixpath.dirname(path) for path in paths]) if packed else ""
         base = (typed_url(base_url) or "").partition("?")[0].removesuffix("/")
-        return _places([(base, path.removeprefix(f"{root}/") if root else path) for path in paths])
+        return _addresses(
+            [(base, path.removeprefix(f"{root}/") if root else path) for path in paths]
+        )
     rooted = [f"{source}/{path}" for path in paths]
     hosts = _host_folders(rooted)
     bases = {host: _base_of(host) for host in set(hosts)}
-    places = _places([(bases[host], path[len(host) + 1 :]) for path, host in zip(rooted, hosts)])
+    addresses = _addresses(
+        [(bases[host], path[len(host) + 1 :]) for path, host in zip(rooted, hosts)]
+    )
     number_of = {path: number for number, path in enumerate(paths)}
     for log_path, log in logs.items():
-        for number, place in _httrack(log_path.removesuffix(HTTRACK_LOG), log, number_of, places):
-            places[number] = place
-    return places
+        for number, address in _httrack(
+            log_path.removesuffix(HTTRACK_LOG), log, number_of, addresses
+        ):
+            addresses[number] = address
+    return addresses
 
 
 def _host_folders(paths: Sequence[str]) -> list[str]:
     """For each path, the folder that stands for its host, or else the source itself."""
     folders = [path.rpartition("/")[0] for path in paths]
     chains = {folder: _hosts_along(folder) for folder in set(folders)}
-    # A folder that only wraps host folders is no host, whatever its name.
+    # In `backup.2024/a.example/`, the outer folder is named like a host but only holds one.
     hosting: set[str] = set()
     for chain in chains.values():
         hosting.update(
@@ -89,17 +94,17 @@ def _base_of(folder: str) -> str:
     return f"http://{name}"
 
 
-def _places(files: Sequence[tuple[str, str]]) -> list[FileAddress]:
-    """A place for each file, from the URL of a folder and the file's path inside it."""
+def _addresses(files: Sequence[tuple[str, str]]) -> list[FileAddress]:
+    """The address of each file, from the URL of a folder and the file's path inside it."""
     named = [f"{base}/{path}".replace("#", "%23").replace("\\", "%5C") for base, path in files]
     urls = page_urls(named)
-    # A converted link names the file itself, so there `?` and `%` are escaped.
+    # `wget -k` rewrites links to name the saved file, with its `?` and `%` escaped.
     locations = page_urls([f"{base}/{quote(path)}" for base, path in files])
     unsuffixed = page_urls([url.removesuffix(".html") for url in urls])
-    return [*map(_place, urls, locations, unsuffixed)]
+    return [*map(_address, urls, locations, unsuffixed)]
 
 
-def _place(url: str, location: str, unsuffixed: str) -> FileAddress:
+def _address(url: str, location: str, unsuffixed: str) -> FileAddress:
     if not (url and location):
         return FileAddress(refusal="its name makes no valid URL")
     # The URL before `wget -E` added a suffix, and the folder that a server shows this file for.
@@ -110,7 +115,7 @@ def _place(url: str, location: str, unsuffixed: str) -> FileAddress:
 
 
 def _httrack(
-    root: str, log: str, number_of: Mapping[str, int], places: Sequence[FileAddress]
+    root: str, log: str, number_of: Mapping[str, int], addresses: Sequence[FileAddress]
 ) -> Iterator[tuple[int, FileAddress]]:
     """HTTrack renames files and saves error pages. Its log has their true URLs and statuses."""
     found: dict[int, list[tuple[int, str]]] = defaultdict(list)
@@ -119,7 +124,7 @@ def _httrack(
         if len(fields) < 9 or not fields[3].isdecimal():
             continue
         saved = _UNFINISHED_NAME.sub(".html", fields[8]).replace("\\", "/")
-        # The log names files from wherever HTTrack was started.
+        # The log's paths start in an unknown folder, so try ever shorter tails of them.
         parts = [name.split("/") for name in (unquote(saved), saved)]
         tails = (root + "/".join(p[n:]) for p in parts for n in range(len(p) - 1))
         number = next((number_of[tail] for tail in tails if tail in number_of), None)
@@ -127,7 +132,7 @@ def _httrack(
             found[number].append((int(fields[3]), url))
     for number, fetches in found.items():
         status, url = min(fetches, key=lambda fetch: fetch[0] not in (200, 304))
-        location = places[number].location
+        location = addresses[number].location
         if status >= 400:
             yield number, FileAddress(refusal=f"HTTP status {status}")
         else:

@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import combine_chunks, dictionary_encode, to_numpy
 from hypertools.arrays.numeric import find_sorted, offsets_of, run_starts
-from hypertools.crawl.chunks import ROWS_PER_BATCH
+from hypertools.crawl import scratch
 from hypertools.crawl.html.content import contexts
-from hypertools.files import files
 from hypertools.store.folders import Build
 from hypertools.urls.identity import page_keys, page_url
 from hypertools.urls.resolution import join_links
@@ -20,15 +19,16 @@ _NOT_LINKS = "^($|javascript:|data:|about:|blob:)"
 
 
 @lru_cache(1)
-def _directory(scratch: str, _run: str) -> tuple[pa.Table, pa.Table]:
-    return files.read_scratch(f"{scratch}/directory"), files.read_scratch(f"{scratch}/urls")
+def _directory(build: Build, _run: str) -> tuple[pa.Table, pa.Table]:
+    """Read once by each worker. `_run` keeps a later run from getting this one's tables."""
+    return scratch.DIRECTORY.read(build), scratch.PAGES.read(build)
 
 
 def write_part(build: Build, run: str, part: int, first_page: int) -> int:
     """Returns the number of links. `run` is unique to this run."""
-    plan = files.read_scratch(f"{build.scratch}/{part}.plan")
+    plan = scratch.PLAN.read(build, str(part))
     content = _gather(build, plan)
-    directory, corpus = _directory(build.scratch, run)
+    directory, corpus = _directory(build, run)
 
     source = to_numpy(pc.list_parent_indices(content["links"]))
     found_links = combine_chunks(content["links"]).flatten()
@@ -65,30 +65,30 @@ def write_part(build: Build, run: str, part: int, first_page: int) -> int:
 
 
 def _gather(build: Build, plan: pa.Table) -> pa.Table:
-    """The content of the plan's pages, reading only the batches that hold them."""
-    chunk, names = dictionary_encode(plan["chunk"])
-    batch, row = np.divmod(to_numpy(plan["row"]), ROWS_PER_BATCH)
-    order = np.lexsort((batch, chunk))
-    chunk, batch, row = chunk[order], batch[order], row[order]
-    starts = np.flatnonzero(run_starts(chunk) | run_starts(batch))
+    """The content of the plan's pages, reading only the blocks that hold them."""
+    batch, names = dictionary_encode(plan["batch"])
+    block, row = np.divmod(to_numpy(plan["row"]), scratch.ROWS_PER_BLOCK)
+    order = np.lexsort((block, batch))
+    batch, block, row = batch[order], block[order], row[order]
+    starts = np.flatnonzero(run_starts(batch) | run_starts(block))
     lowest, highest = (extreme.reduceat(row, starts) for extreme in (np.minimum, np.maximum))
-    pieces, opened = [], -1
+    taken, opened = [], -1
     for start, stop, low, high in zip(starts, [*starts[1:], len(row)], lowest, highest):
-        if chunk[start] != opened:
-            opened = chunk[start]
-            reader = files.open_scratch(f"{build.scratch}/{names[opened]}.content")
-        rows = reader.get_batch(batch[start])
+        if batch[start] != opened:
+            opened = batch[start]
+            reader = scratch.CONTENT.open(build, names[opened].as_py())
+        rows = reader.get_batch(block[start])
         # Wanted rows mostly lie together, and a slice copies nothing.
         if high - low < 2 * (stop - start):
-            pieces.append(rows.slice(low, high + 1 - low))
+            taken.append(rows.slice(low, high + 1 - low))
             row[start:stop] -= low
         else:
-            pieces.append(rows.take(row[start:stop]))
+            taken.append(rows.take(row[start:stop]))
             row[start:stop] = np.arange(stop - start)
-    firsts = offsets_of(np.array([len(piece) for piece in pieces]))[:-1]
+    firsts = offsets_of(np.array([len(rows) for rows in taken]))[:-1]
     place = np.empty(len(row), np.int64)
     place[order] = row + np.repeat(firsts, np.diff(starts, append=len(row)))
-    gathered = pa.Table.from_batches(pieces).combine_chunks()
+    gathered = pa.Table.from_batches(taken).combine_chunks()
     in_order = np.array_equal(place, np.arange(len(gathered)))
     return gathered if in_order else gathered.take(place)
 

@@ -10,20 +10,20 @@ from hypertools.crawl import limits
 
 class Kind(IntEnum):
     PAGE = 0
-    SKIPPED = 1  # `detail` is the reason
+    SKIPPED = 1
     DAMAGE = 2  # skipped, and worth a warning: the file is cut short or corrupt here
-    REDIRECT = 3  # `detail` is where it leads
-    ALIAS = 4  # like a redirect, but noted inside a page's record and not a record itself
-    COPY = 5  # has the content of the record with this `digest`, `identifier` or URL (`detail`)
-    HTTRACK_LOG = 6  # `detail` is the log
+    REDIRECT = 3
+    ALIAS = 4  # a redirect that a page's record mentions; it is not counted as a record
+    COPY = 5  # has the content of the record with this `digest`, `identifier` or `original_url`
+    HTTRACK_LOG = 6
 
 
 class Record(NamedTuple):
     """A record has a `url`, or else a `path` that gets one when the whole source has been seen."""
 
-    origin: str
+    origin: str  # names the record for the user
     kind: Kind
-    detail: str = ""
+    reason: str = ""  # why it is SKIPPED or DAMAGE
     url: str = ""
     path: str = ""
     body: bytes = b""
@@ -33,6 +33,9 @@ class Record(NamedTuple):
     identifier: str = ""
     site: str = ""
     label: str = ""
+    target: str = ""  # where a REDIRECT or ALIAS leads, perhaps relative to `url`
+    original_url: str = ""  # of a COPY
+    log: str = ""  # the text of an HTTRACK_LOG
 
 
 def skipped(origin: str, reason: str) -> Record:
@@ -61,7 +64,7 @@ def is_binary(head: bytes) -> bool:
     head = head[:HEAD_BYTES]
     if head.startswith(_UTF16) or looks_like_html(head):
         return False
-    # Random bytes are one tenth control codes. Real pages have a stray one at most.
+    # A tenth of random bytes are control codes, and hardly any of a page's. The cut is at 4%.
     return head.startswith(_BINARY_FORMATS) or len(_CONTROL.findall(head)) * 25 > len(head)
 
 

@@ -44,7 +44,7 @@ def _readable(urls: Sequence[str]) -> list[str]:
 
 
 def _valid(text: str) -> str:
-    """Escapes that are not UTF-8 become text that Arrow can hold, and stay apart."""
+    """Write the surrogates that stand for bytes of no UTF-8 as `\\udcXX`, which Arrow can hold."""
     return text.encode(errors="backslashreplace").decode()
 
 
@@ -72,7 +72,7 @@ def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
     if not patterns:
         return []
     plain = _readable([page_url(url) or url for url in urls.to_pylist()])
-    # Each page under the spellings that `canonical` and `wget -E` make one.
+    # Try each URL also with a final slash, and without the `.html` that `wget -E` adds.
     spellings = strings(
         [*plain, *(f"{u}/" for u in plain), *(u.removesuffix(".html") for u in plain)]
     )

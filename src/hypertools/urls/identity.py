@@ -1,7 +1,7 @@
 """How a page's URL is spelled, and which URLs are the same page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 import numpy as np
@@ -14,7 +14,7 @@ from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Array
 from hypertools.arrays.spans import bytes_of, count_bytes, cut, starts_with
 
-# Escapes that mean something else than the character they stand for.
+# Escapes that must stay: unescaped, `#%/?` would change a path's meaning, and `#%&=` a query's.
 _KEPT_IN_PATH = re.compile(r"%(2[35f]|3f)", re.IGNORECASE)
 _KEPT_IN_QUERY = re.compile(r"%(2[356]|3d)", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|file:", re.IGNORECASE)
@@ -32,6 +32,11 @@ def page_url(address: str, base: str = "about:blank") -> str | None:
     if path.endswith("/index.html") and not path.endswith("://index.html"):
         path = path.removesuffix("index.html")
     return path + mark + query
+
+
+def page_urls(addresses: Iterable[str]) -> list[str]:
+    """The `page_url` of each address, or an empty string."""
+    return [(address and page_url(address)) or "" for address in addresses]
 
 
 def typed_url(text: str) -> str | None:

@@ -1,7 +1,7 @@
 """Matching many patterns, in which `*` stands for any characters, against many texts.
 
 Each pattern is tried only on the texts that could fit it: those with its beginning, or else those
-that hold a rare stretch of it.
+that hold its rarest n-gram.
 """
 
 import re
@@ -16,10 +16,10 @@ from hypertools.arrays.numeric import Array, Ints, distinct, offsets_of, run_sta
 from hypertools.arrays.runs import Runs
 from hypertools.arrays.spans import bytes_of
 
-# A stretch is up to this many bytes, so that it is one number.
+# An n-gram has up to this many bytes, so that it fits in one uint64.
 _WIDTH = 8
 _BYTES_AT_ONCE = 1 << 22
-# Searching for stretches costs about as much as trying this many patterns on every text.
+# Searching for n-grams costs about as much as trying this many patterns on every text.
 _WORTH_A_SEARCH = 30
 
 
@@ -48,40 +48,40 @@ def matching(texts: pa.Array, patterns: Sequence[str]) -> Iterator[Ints]:
 
 
 def _holders(texts: pa.Array, patterns: Sequence[str]) -> dict[int, Ints]:
-    """For each pattern that has text after a star, the texts that hold its rarest stretch."""
-    pieces = [
-        (number, piece)
+    """For each pattern that has text after a star, the texts that hold its rarest n-gram."""
+    literals = [
+        (number, literal)
         for number, pattern in enumerate(patterns)
-        for piece in pattern.encode().split(b"*")[1:]
-        if piece
+        for literal in pattern.encode().split(b"*")[1:]
+        if literal
     ]
-    if not pieces:
+    if not literals:
         return {}
-    owner, width, value = _stretches(pieces)
-    # In a sample of this size, what is absent is in too few texts to matter.
+    owner, width, value = _ngrams(literals)
+    # Rarity is estimated on a sample. An n-gram that it misses is rare enough.
     size = min(len(texts), 4 * len(patterns))
     sample = texts.take(np.random.default_rng(0).choice(len(texts), size, replace=False))
-    found, stretch = _search(sample, width, value)
-    shared_by = np.bincount(stretch)[stretch]
-    order = np.lexsort((shared_by, -width, found.lengths[stretch], owner))
+    found, ngram = _search(sample, width, value)
+    shared_by = np.bincount(ngram)[ngram]
+    order = np.lexsort((shared_by, -width, found.lengths[ngram], owner))
     rarest = order[run_starts(owner[order])]
-    found, stretch = _search(texts, width[rarest], value[rarest])
-    return dict(zip(owner[rarest].tolist(), map(found.row, stretch.tolist())))
+    found, ngram = _search(texts, width[rarest], value[rarest])
+    return dict(zip(owner[rarest].tolist(), map(found.row, ngram.tolist())))
 
 
-def _stretches(pieces: Sequence[tuple[int, bytes]]) -> tuple[Ints, Ints, Array]:
-    """The owner, width and value of every stretch of the pieces."""
-    owners, contents = zip(*pieces)
+def _ngrams(literals: Sequence[tuple[int, bytes]]) -> tuple[Ints, Ints, Array]:
+    """Every n-gram of some (pattern number, text between stars): its pattern, width and value."""
+    owners, contents = zip(*literals)
     lengths = np.array([*map(len, contents)])
-    piece = np.repeat(np.arange(len(pieces)), lengths)
-    width = np.minimum(lengths, _WIDTH)[piece]
-    fits = np.arange(len(piece)) + width <= offsets_of(lengths)[1:][piece]
+    literal = np.repeat(np.arange(len(literals)), lengths)
+    width = np.minimum(lengths, _WIDTH)[literal]
+    fits = np.arange(len(literal)) + width <= offsets_of(lengths)[1:][literal]
     value = _windows(np.frombuffer(b"".join(contents), np.uint8)) & _mask(width)
-    return np.array(owners)[piece[fits]], width[fits], value[fits]
+    return np.array(owners)[literal[fits]], width[fits], value[fits]
 
 
 def _windows(data: Array) -> Array:
-    """The number that starts at each byte."""
+    """The eight bytes from each position on, as a uint64."""
     padded = np.append(data, np.zeros(_WIDTH, np.uint8))
     return np.ndarray(len(data), "<u8", padded, strides=(1,))
 
@@ -92,15 +92,15 @@ def _mask(width: Ints) -> Array:
 
 
 def _search(texts: pa.Array, width: Ints, value: Array) -> tuple[Runs, Ints]:
-    """The texts that hold each distinct stretch, and which of those each given stretch is.
+    """The texts that hold each distinct n-gram, and the row there of each given n-gram.
 
-    A stretch that runs from one text into the next counts too, which does no harm.
+    An n-gram that runs from one text into the next counts too, which does no harm.
     """
     data, offsets = bytes_of(texts)
-    stretch, pairs, count = np.empty(len(width), np.int64), [], 0
+    ngram, pairs, count = np.empty(len(width), np.int64), [], 0
     for size in distinct(width):
         code, wanted = dictionary_encode(pa.array(value[width == size]))
-        stretch[width == size] = count + code
+        ngram[width == size] = count + code
         for some in slices(np.diff(offsets), _BYTES_AT_ONCE):
             start = offsets[some.start]
             windows = _windows(data[start : offsets[some.stop]]) & _mask(size)
@@ -110,4 +110,4 @@ def _search(texts: pa.Array, width: Ints, value: Array) -> tuple[Runs, Ints]:
             pairs.append((count + which[at].astype(np.int64)) * len(texts) + text)
         count += len(wanted)
     row, text = np.divmod(distinct(np.concatenate(pairs)), len(texts))
-    return Runs(offsets_of(np.bincount(row, minlength=count)), text), stretch
+    return Runs(offsets_of(np.bincount(row, minlength=count)), text), ngram

@@ -1,5 +1,6 @@
 """Recognising a file by its first bytes, and reading all that it holds. Nothing is extracted."""
 
+import io
 import posixpath
 import re
 import shutil
@@ -8,20 +9,17 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from typing import Any, BinaryIO, Self, cast
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, cast
 
 from hypertools.crawl import limits, records
 from hypertools.crawl.records import Kind, Record
 from hypertools.crawl.sources import datasets, decompression, members
 from hypertools.crawl.sources.datasets import Columns
+from hypertools.crawl.sources.zip_salvage import salvage_zip
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{")
-# Name, size and checksum of a regular file whose name has no prefix.
-_PLAIN_TAR_HEADER = re.compile(
-    rb"(.{100}).{24}([0-7]{11})[\0 ].{12}([0-7]{6})[\0 ]{2}0.{188}\0.{166}", re.S
-)
 _MOST_NESTED_ARCHIVES = 3
 _OUTSIDE = "its name leads outside the archive"
 
@@ -64,8 +62,6 @@ def _read_single_page(head: bytes, stream: BinaryIO, name: str) -> Record:
         return records.skipped(name, limits.TOO_LARGE)
     if not records.looks_like_html(head) and not path.lower().endswith((".html", ".htm")):
         return records.skipped(name, "not an archive, a crawl or HTML" if body else "empty")
-    import io
-
     return next(members.read_member(io.BytesIO(body), len(body), path, name))
 
 
@@ -103,7 +99,7 @@ def _link(path: str, target: str, name: str) -> Record:
 
 
 class _Forward:
-    """Lets tarfile seek forward in a stream, which spares it the copying of its stream mode."""
+    """A stream that can seek forward. tarfile's own stream mode copies every byte once more."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self._position = stream, 0
@@ -143,30 +139,12 @@ class _TarEntry:
         return data if len(data) == wanted else data + self.read1(1)
 
 
-class _Header(tarfile.TarInfo):
-    """Reads just the name and size of a plain file. The full parse costs as much as a page."""
-
-    @classmethod
-    def frombuf(cls, buf: Any, encoding: str, errors: str) -> Self:
-        fields = _PLAIN_TAR_HEADER.fullmatch(buf)
-        if not fields or int(fields[3], 8) != _checksum(buf[:148]) + _checksum(buf[156:]) + 8 * 32:
-            return super().frombuf(buf, encoding, errors)
-        header = cls(fields[1].partition(b"\0")[0].decode(encoding, errors))
-        header.size = int(fields[2], 8)
-        return header
-
-
-def _checksum(data: bytes) -> int:
-    """The sum of the bytes, if that is below 65,521, as a header's nearly always is."""
-    return zlib.adler32(data, 0) & 0xFFFF
-
-
 def _read_tar(stream: BinaryIO, name: str, columns: Columns, depth: int) -> Iterator[Record]:
     forward = _Forward(stream)
     try:
-        archive = tarfile.TarFile(fileobj=cast(BinaryIO, forward), tarinfo=_Header)
+        archive = tarfile.TarFile(fileobj=cast(BinaryIO, forward))
         while entry := archive.next():
-            archive.members.clear()  # type: ignore[attr-defined]  # it would list them all
+            archive.members.clear()  # type: ignore[attr-defined]  # or memory grows with each
             path = _inside(entry.name)
             if entry.isdir():
                 continue
@@ -186,18 +164,18 @@ def _read_tar(stream: BinaryIO, name: str, columns: Columns, depth: int) -> Iter
     # tarfile takes any unreadable header for the end; the true end is a block of zeros.
     if forward.last_read != bytes(tarfile.BLOCKSIZE):
         raise decompression.Damaged("the archive is cut short or corrupt")
-    while stream.read(1 << 22):  # checksums come last
+    while stream.read(1 << 22):  # to check the compressed stream's checksum, which comes last
         pass
 
 
 def _read_zip(file: BinaryIO, name: str, columns: Columns, depth: int) -> Iterator[Record]:
+    archives: Iterable[zipfile.ZipFile]
     try:
-        archive = zipfile.ZipFile(file)
-        entries = archive.infolist()
+        archives = [zipfile.ZipFile(file)]
     except zipfile.BadZipFile:
         yield Record(name, Kind.DAMAGE, decompression.CUT_SHORT)
-        archive, entries = _salvage_zip(file)
-    for entry in entries:
+        archives = salvage_zip(file)
+    for archive, entry in ((a, entry) for a in archives for entry in a.infolist()):
         path = _inside(_zip_name(entry))
         if entry.is_dir():
             continue
@@ -224,30 +202,3 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
     if entry.flag_bits & 0x800 or entry.create_system == 0:
         return name
     return name.encode("cp437", "replace").decode(errors="surrogateescape")
-
-
-def _salvage_zip(file: BinaryIO) -> tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]:
-    """The entries of a zip file that has lost its table of contents, from their own headers."""
-    import io
-    import struct
-
-    layout = struct.Struct("<4s2xHH4xIIIHH")
-    entries = []
-    end, offset = file.seek(0, io.SEEK_END), 0
-    while offset + layout.size <= end:
-        file.seek(offset)
-        magic, flags, method, crc, packed, size, named, extra = layout.unpack(
-            file.read(layout.size)
-        )
-        following = offset + layout.size + named + extra + packed
-        # With flag 8, sizes follow the data, so the next header cannot be found.
-        if magic != _ZIP[0] or flags & 8 or following > end:
-            break
-        entry = zipfile.ZipInfo(file.read(named).decode("utf-8" if flags & 0x800 else "cp437"))
-        entry.flag_bits, entry.compress_type, entry.CRC = flags, method, crc
-        entry.compress_size, entry.file_size, entry.header_offset = packed, size, offset
-        entries.append(entry)
-        offset = following
-    archive = zipfile.ZipFile(io.BytesIO(_ZIP[1] + bytes(18)))
-    archive.fp = file
-    return archive, entries

@@ -102,4 +102,4 @@ def _read_row(row: Mapping[str, Any], origin: str, columns: Columns) -> Iterator
         return
     yield Record(origin, Kind.PAGE, url=url, body=html, content_type=content_type)
     if isinstance(earlier := other.get("redirect_urls"), list):
-        yield from (Record(origin, Kind.ALIAS, url, url=str(old)) for old in earlier)
+        yield from (Record(origin, Kind.ALIAS, url=str(old), target=url) for old in earlier)

@@ -26,13 +26,13 @@ _WEBKB_PATH = re.compile(r"([^/]+)/([^/]+)/([a-z]+)[:_](\^\^[^/]*)")
 _WEBKB_HEADER = re.compile(
     rb"(?:HTTP/\d[^\n]*+\n)?[A-Za-z][\w -]*+:[^\n]*+\n(?:[^<\r\n][^\n]*+\n)*+"
 )
-# The crawler numbered every link with these, over and over.
+# WebKB's crawler put marks such as `<!WA12>` before each link, sometimes one inside another.
 _WEBKB_MARKS = re.compile(rb"<!WA[<!WA>0-9]*[0-9]>")
 _CONTENT_TYPE = re.compile(rb"^content-type:(.*)$", re.IGNORECASE | re.MULTILINE)
 
 
 def is_container(path: str) -> bool:
-    """Crawls in their own right are opened wherever they lie."""
+    """Whether a file in a folder or archive is itself a crawl, and so is to be opened."""
     return path.lower().endswith(_CONTAINERS)
 
 
@@ -48,7 +48,7 @@ def read_member(stream: BinaryIO, size: int, path: str, origin: str) -> Iterator
     try:
         if f"/{path}".endswith(f"/{HTTRACK_LOG}"):
             log = stream.read(min(size, _LOG_BYTES)).decode(errors="replace")
-            yield Record(origin, Kind.HTTRACK_LOG, log, path=path)
+            yield Record(origin, Kind.HTTRACK_LOG, path=path, log=log)
         elif "^^" in path and (
             webkb := _WEBKB_PATH.fullmatch("/".join(origin.rsplit("/", 3)[-3:]))
         ):

@@ -108,7 +108,7 @@ def batch_bytes(number: int) -> int:
 
 
 def batches(sized: Iterable[tuple[Item, int]], wanted: Iterable[int]) -> Iterator[list[Item]]:
-    """Each batch ends once it has the next of the `wanted` sizes."""
+    """Group (item, bytes) pairs. Batch `n` ends once it holds the `n`th of the `wanted` sizes."""
     items = iter(sized)
     for room in wanted:
         batch = []
@@ -122,12 +122,12 @@ def batches(sized: Iterable[tuple[Item, int]], wanted: Iterable[int]) -> Iterato
 
 
 def batch_sizes(piece: Piece) -> Iterator[int]:
-    """The sizes of a piece's batches. Only a stream is unbounded, and so shared among cores."""
+    """The sizes of a piece's batches. Only a stream has many; other pieces are cut to fit one."""
     return map(batch_bytes, count()) if isinstance(piece, Stream) else repeat(2 * _LARGEST_BATCH)
 
 
 def _folder_sizes(total: int) -> Iterator[int]:
-    """A dozen batches or more. The last ones shrink, so that all cores end together."""
+    """The bytes of each piece of a folder. The last ones shrink, so that cores end together."""
     left, usual = total, min(total // 12, _USUAL_BATCH)
     for number in count():
         yield (size := max(_SMALLEST_BATCH, min(max(usual, batch_bytes(number)), left // 3)))

@@ -26,7 +26,7 @@ _LOADER = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
 
 
 class _Bounded:
-    """Keeps warcio from reading a header without end, and notes where the data ran out."""
+    """A stream for warcio that limits a header's size, and raises if the data ends inside one."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self.read, self._stream, self._left = stream.read, stream, _HEADER_BYTES
@@ -109,7 +109,7 @@ def _interpret(record: Record, kind: str, header: dict[str, str], block: bytes) 
     if kind != "resource" and block.startswith(b"HTTP/"):
         status, http, block = _split_response(block)
         if 300 <= status < 400 and "location" in http:
-            return record._replace(kind=Kind.REDIRECT, detail=http["location"])
+            return record._replace(kind=Kind.REDIRECT, target=http["location"])
         if (kind, status) != ("revisit", 304):
             records.check_status(status)
         record = record._replace(content_type=http.get("content-type", ""))
@@ -119,7 +119,7 @@ def _interpret(record: Record, kind: str, header: dict[str, str], block: bytes) 
     if kind == "revisit":
         return record._replace(
             kind=Kind.COPY,
-            detail=header.get("warc-refers-to-target-uri", record.url).strip("<>"),
+            original_url=header.get("warc-refers-to-target-uri", record.url).strip("<>"),
             identifier=header.get("warc-refers-to", ""),
         )
     body = _decode_body(block, http)
@@ -158,10 +158,10 @@ def _decompress(body: bytes, coding: str) -> bytes:
         with suppress(OSError):
             codec = "brotli" if coding == "br" else coding
             reader: Any = pa.CompressedInputStream(pa.BufferReader(body), codec)
-            pieces = [reader.read(decompression.BLOCK)]
-            while pieces[-1] and len(pieces) <= limits.PAGE_BYTES // decompression.BLOCK:
-                pieces.append(reader.read(decompression.BLOCK))
-            return b"".join(pieces)
+            blocks = [reader.read(decompression.BLOCK)]
+            while blocks[-1] and len(blocks) <= limits.PAGE_BYTES // decompression.BLOCK:
+                blocks.append(reader.read(decompression.BLOCK))
+            return b"".join(blocks)
     else:
         # Servers send `deflate` both with and without its zlib wrapper.
         for window in (32 + 15, -15) if coding == "deflate" else (32 + 15,):
@@ -205,7 +205,7 @@ def read_range(file: BinaryIO, name: str, start: int, stop: int, gzipped: bool) 
         found = read_warc(file, name, done=lambda: file.tell() >= stop)
     cut_short = False
     for record in found:
-        cut_short = (record.kind, record.detail) == (Kind.DAMAGE, decompression.CUT_SHORT)
+        cut_short = (record.kind, record.reason) == (Kind.DAMAGE, decompression.CUT_SHORT)
         yield record
     end = start + members.position if gzipped else file.tell()
     if stop < file.seek(0, io.SEEK_END) and (end != stop or cut_short):

@@ -1,7 +1,6 @@
-"""The first pass of `ingest`: parse a batch of records, and keep the result as a chunk.
+"""The first pass of `ingest`: parse a batch of records, and write its content and entries.
 
-A chunk does not depend on its pages' URLs, which for a mirror are known only once all of it
-has been seen. Links are therefore resolved in the last pass.
+A mirror's URLs are known only once all of it has been seen, so links are resolved in the last pass.
 """
 
 from collections import Counter
@@ -19,37 +18,25 @@ from w3lib.encoding import html_to_unicode
 
 from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Array, Ints
-from hypertools.crawl import limits, records
+from hypertools.crawl import limits, records, scratch
 from hypertools.crawl.html.content import content_table
 from hypertools.crawl.html.markup import Page, plain_text_page, xhtml_as_html
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind, Record
 from hypertools.crawl.sources.members import printable
 from hypertools.crawl.sources.pieces import batches
-from hypertools.files import files
 from hypertools.store.folders import Build
 from hypertools.store.seals import write_part
-from hypertools.urls.identity import fingerprint, page_keys, page_url
-from hypertools.urls.resolution import page_urls
+from hypertools.urls.identity import fingerprint, page_keys, page_url, page_urls
 
-ROWS_PER_BATCH = 64
 LEFT_OUT = "site left out by --site or --exclude-site"
 _DECODED_AT_ONCE = 1 << 20
 _UNUSED = (Kind.SKIPPED, Kind.DAMAGE)
 
-# One row for each record that may still become a page, or lead to one. `row` is its place in
-# the chunk's content. `digest`, `identifier` and `refers_to` are fingerprints, or 0.
-ENTRIES = pa.schema(
-    {
-        **dict.fromkeys(("origin", "url", "path", "site", "label", "detail"), pa.string()),
-        **dict.fromkeys(("key", "digest", "identifier", "refers_to"), pa.uint64()),
-        **dict.fromkeys(("kind", "row", "size"), pa.int32()),
-        "date": pa.int64(),
-    }
-)
 
+class ParsedBatch(TypedDict):
+    """What a worker reports of a batch. `name` finds its scratch files."""
 
-class Chunk(TypedDict):
     name: str
     source: int
     skipped: dict[str, int]
@@ -61,6 +48,8 @@ class _Entry(NamedTuple):
     record: Record
     url: str
     site: str
+    row: int = -1  # in the batch's content
+    refresh: str = ""
 
 
 def reader_for(options: IngestOptions) -> Callable[[str], Page]:
@@ -73,47 +62,47 @@ def write_skipped(build: Build, name: str, origins: pa.Array, reasons: pa.Array)
     write_part(f"{build.tables}/skipped/part-{name}.parquet", table, ["reason"])
 
 
-def write_chunk(
+def write_batch(
     build: Build,
     name: str,
     batch: Sequence[Record],
     source: tuple[int, str],
     options: IngestOptions,
-) -> Chunk:
-    entries, skipped, left_out = _sorted_out(batch, source[1], options)
+) -> ParsedBatch:
+    entries, skipped, left_out = _select(batch, source[1], options)
     read = reader_for(options)
     pages: list[Page] = []
     kept = []
     for entry, text in _with_texts(entries):
         if entry.record.kind != Kind.PAGE:
-            kept.append((*entry, -1, entry.record.detail))
+            kept.append(entry)
             continue
         try:
             pages.append(_read_page(entry.record, text, read))
-            kept.append((*entry, len(pages) - 1, pages[-1].head.refresh))
+            kept.append(entry._replace(row=len(pages) - 1, refresh=pages[-1].head.refresh))
         except limits.Refused as refusal:
             skipped.append(records.skipped(entry.record.origin, str(refusal)))
     sizes = _write_content(build, name, pages)
-    files.write_scratch(f"{build.scratch}/{name}.entries", _entries_table(kept, sizes))
-    reasons = [printable(record.detail) for record in skipped]
+    scratch.ENTRIES.write(build, _entries_table(kept, sizes), name)
+    reasons = [printable(record.reason) for record in skipped]
     if skipped:
         write_skipped(build, name, strings([r.origin for r in skipped]), strings(reasons))
-    return Chunk(
+    return ParsedBatch(
         name=name,
         source=source[0],
         skipped=dict(Counter(reasons)),
-        damage=[f"{r.origin}: {r.detail}" for r in skipped if r.kind == Kind.DAMAGE],
+        damage=[f"{r.origin}: {r.reason}" for r in skipped if r.kind == Kind.DAMAGE],
         sites_left_out=sorted(left_out),
     )
 
 
-def _sorted_out(
+def _select(
     batch: Sequence[Record], source: str, options: IngestOptions
 ) -> tuple[list[_Entry], list[Record], set[str]]:
     """The records worth reading, the others as skipped, and the sites that were left out."""
     skipped = [record for record in batch if record.kind in _UNUSED]
     used = [record for record in batch if record.kind not in _UNUSED]
-    # Pages of one site lie together, since the last pass reads them site by site.
+    # The last pass reads content site by site, so store it in that order.
     used.sort(key=attrgetter("site", "url", "path"))
     wants = cache(options.sites.wants)
     entries, left_out = [], set()
@@ -133,7 +122,7 @@ def _sorted_out(
 
 
 def _with_texts(entries: Sequence[_Entry]) -> Iterator[tuple[_Entry, str]]:
-    """Decoding many pages and then parsing them is faster than doing both in turn."""
+    """Each entry with its decoded body. Decoding a megabyte ahead is faster than page by page."""
     sized = ((entry, len(entry.record.body)) for entry in entries)
     for some in batches(sized, repeat(_DECODED_AT_ONCE)):
         yield from [(e, html_to_unicode(e.record.content_type, e.record.body)[1]) for e in some]
@@ -144,35 +133,38 @@ def _write_content(build: Build, name: str, pages: Sequence[Page]) -> Ints:
     if not pages:
         return np.zeros(0, int)
     content = content_table(pages)
-    files.write_scratch(f"{build.scratch}/{name}.content", content, ROWS_PER_BATCH)
+    scratch.CONTENT.write(build, content, name)
     text, links = pc.binary_length(content["text"]), pc.list_value_length(content["links"])
     sizes: Ints = to_numpy(text) + 100 * to_numpy(links) + 200
     return sizes
 
 
-def _entries_table(entries: Sequence[tuple[Record, str, str, int, str]], sizes: Ints) -> pa.Table:
-    """Each entry is a record with its URL, site, row of the content, and detail."""
+def _entries_table(entries: Sequence[_Entry], sizes: Ints) -> pa.Table:
     if not entries:
-        return ENTRIES.empty_table()
-    kept, urls, sites, rows, details = zip(*entries)
+        return scratch.ENTRIES.schema.empty_table()
+    kept, urls, sites, rows, refreshes = zip(*entries)
     given = dict(zip(Record._fields, zip(*kept)))
-    targets = [(r.detail and url and page_url(r.detail, url)) or "" for r, url in zip(kept, urls)]
     columns = {
-        **{name: given[name] for name in ("origin", "path", "label", "kind")},
+        **{name: given[name] for name in ("origin", "path", "label", "kind", "log")},
         **{
             name: [fingerprint(text) if text else 0 for text in given[name]]
             for name in ("digest", "identifier")
         },
         "url": urls,
         "site": sites,
-        "detail": [detail if path else "" for detail, path in zip(details, given["path"])],
+        "refresh": [refresh if path else "" for refresh, path in zip(refreshes, given["path"])],
         "key": _keys(urls),
-        "refers_to": _keys(targets),
+        "target_key": _keys(_resolved(given["target"], urls)),
+        "original_key": _keys(_resolved(given["original_url"], urls)),
         "row": rows,
         "size": np.append(sizes, [0])[list(rows)],
         "date": [int(date[:18].ljust(18, "0")) if date else 0 for date in given["date"]],
     }
-    return pa.Table.from_pydict(columns, ENTRIES)
+    return pa.Table.from_pydict(columns, scratch.ENTRIES.schema)
+
+
+def _resolved(addresses: Sequence[str], bases: Sequence[str]) -> list[str]:
+    return [(address and page_url(address, base)) or "" for address, base in zip(addresses, bases)]
 
 
 def _keys(urls: Sequence[str]) -> Array:

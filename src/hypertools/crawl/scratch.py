@@ -1,0 +1,114 @@
+"""The scratch files through which the passes of `ingest` talk, and their columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from hypertools.files import files
+from hypertools.store.folders import Build
+
+# Content is stored in Arrow record batches of this many pages, which can be read singly.
+ROWS_PER_BLOCK = 64
+_TEXT = pa.string()
+_KEY = pa.uint64()  # a 64-bit hash, or 0 for none
+
+
+@dataclass(frozen=True)
+class ScratchFile:
+    """A kind of scratch file. Where there are many, `owner` names the batch or part."""
+
+    ending: str
+    schema: pa.Schema
+    rows_per_block: int | None = None
+
+    def write(self, build: Build, columns: pa.Table | Mapping[str, Any], owner: str = "") -> None:
+        table = pa.table({name: columns[name] for name in self.schema.names}, self.schema)
+        files.write_scratch(self._path(build, owner), table, self.rows_per_block)
+
+    def read(self, build: Build, owner: str = "") -> pa.Table:
+        return files.read_scratch(self._path(build, owner))
+
+    def open(self, build: Build, owner: str) -> pa.ipc.RecordBatchFileReader:
+        return files.open_scratch(self._path(build, owner))
+
+    def _path(self, build: Build, owner: str) -> str:
+        return f"{build.scratch}/{owner or 'all'}.{self.ending}"
+
+
+def piped_source(build: Build, source: int) -> str:
+    """The path at which a source that came through a pipe is saved."""
+    return f"{build.scratch}/piped-{source}"
+
+
+_LINK = pa.struct(
+    {
+        "href": _TEXT,
+        "anchor": _TEXT,
+        "context_start": pa.int32(),  # byte offsets into the page's text
+        "context_stop": pa.int32(),
+    }
+)
+
+# From pass 1 to pass 3, for each batch: a row for each parsed page, as `content_table` gives it.
+CONTENT = ScratchFile(
+    "content",
+    pa.schema(
+        {
+            "title": _TEXT,
+            "headings": _TEXT,
+            "text": _TEXT,
+            "base": _TEXT,
+            "links": pa.list_(_LINK),
+        }
+    ),
+    ROWS_PER_BLOCK,
+)
+
+# From pass 1 to pass 2, for each batch: a row for each record that may be a page or lead to one.
+# A column without a comment is the field of `Record` with that name.
+ENTRIES = ScratchFile(
+    "entries",
+    pa.schema(
+        {
+            "origin": _TEXT,
+            "kind": pa.int32(),
+            "url": _TEXT,  # normalised; empty for a file, which has a `path`
+            "path": _TEXT,
+            "site": _TEXT,
+            "label": _TEXT,
+            "log": _TEXT,
+            "refresh": _TEXT,  # the target of a file's meta refresh, as written
+            "key": _KEY,  # of `url`
+            "target_key": _KEY,  # of the URL that a redirect leads to
+            "original_key": _KEY,  # of the URL whose content a copy has
+            "digest": _KEY,
+            "identifier": _KEY,
+            "row": pa.int32(),  # in the batch's content, or -1
+            "size": pa.int32(),  # about how many bytes that row takes
+            "date": pa.int64(),  # the date's digits, padded to 18
+        }
+    ),
+)
+
+# From pass 2 to pass 3, for each part: its pages, in order.
+PLAN = ScratchFile(
+    "plan",
+    pa.schema(
+        {
+            "url": _TEXT,
+            "site": _TEXT,
+            "location": _TEXT,  # the URL that its relative links start from
+            "obeys_base": pa.bool_(),  # whether `<base>` overrides that
+            "batch": _TEXT,  # the batch, and the row of its content
+            "row": pa.int32(),
+        }
+    ),
+)
+
+# From pass 2 to pass 3: every key that leads to a page, sorted, with that page's number.
+DIRECTORY = ScratchFile("directory", pa.schema({"key": _KEY, "page": pa.int64()}))
+
+# From pass 2 to pass 3: the URL and site number of every page of the corpus, in order.
+PAGES = ScratchFile("pages", pa.schema({"url": pa.large_string(), "site": pa.int32()}))
