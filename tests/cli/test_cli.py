@@ -48,7 +48,7 @@ FAILURES = [
     (1, "score labels.csv index -o out", "labels.csv: line 1"),
     (1, "score index foil.rules -o out", "not a finished index"),
     (2, "score pairs.rules index -o out", "needs --classes"),
-    (2, "score foil.rules index -o out.xlsx", "cannot write .xlsx"),
+    (2, "score foil.rules index -o out.ods", "cannot write .ods"),
     (2, "score foil.rules index --scheduler tcp://127.0.0.1:1", "--scheduler needs -o"),
     (1, "hubs labels.csv index -o out", "is not a scores file"),
     (1, "hubs scores.csv index --algorithm 3 --model foil.rules -o out", "holds no pattern"),

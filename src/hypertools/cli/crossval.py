@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 import click
@@ -41,4 +42,5 @@ def command(output: str, classes_file: str | None, **values: Any) -> None:
     from hypertools.tables.writer import check_table_path, write_table
 
     check_table_path(output)
-    write_table(crossval(classes=classes_file, **values), output)
+    check_rows = partial(check_table_path, output)
+    write_table(crossval(classes=classes_file, check_rows=check_rows, **values), output)

@@ -74,7 +74,7 @@ def labels(*, required: bool = False) -> Decorator:
     )
 
 
-TABLE = "The file to write: .parquet, .csv, .tsv or .jsonl."
+TABLE = "The file to write: .xlsx, .parquet, .csv, .tsv or .jsonl."
 sites = bundled(
     "sites",
     _sites,

@@ -1,6 +1,7 @@
 """Cross-validation that leaves whole sites out."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import quote
 
@@ -45,18 +46,23 @@ def crossval(
     leave_out: int | None = None,
     folds: int | None = None,
     models: PathLike | None = None,
+    check_rows: Callable[[int], None] | None = None,
     sites: Sites = ALL_SITES,
     workers: Workers = ALL_CORES,
 ) -> pa.Table:
     """Score the labelled sites, each page with a model that never saw its label.
 
     For relations, `classes` gives the scored pages' classes; without it, their labels do.
+    `check_rows` is told the size of a table of pages before any learning, and may refuse it.
     """
     if classes is not None and relations is None:
         raise UsageError("--classes needs --relations; to choose the classes to learn, use --class")
     opened = Index(index, sites)
     training = Training.open(opened, labels, relations, options or LearnOptions())
     splits = make_folds(training, folds, leave_out)
+    if check_rows and not training.relations:
+        scored = (f.sites[training.web.site] if f.pages is None else f.pages for f in splits)
+        check_rows(sum(int(pages.sum()) for pages in scored) * len(training.targets))
     membership = None if classes is None else Membership(classes)
     if membership:
         membership.require_pages_of(opened)

@@ -25,6 +25,7 @@ from hypertools.tables.names import name_key
 from hypertools.tables.reader import TableSource, source_name
 from hypertools.tables.scores import SCORES, are_probabilities, score_batches
 from hypertools.tables.write_shards import scratch_folder, write_by_shard
+from hypertools.tables.writer import check_table_path
 from hypertools.urls.addresses import Addresses
 from hypertools.urls.identity import page_keys
 from hypertools.workers.dispatch import ALL_CORES, Workers
@@ -41,6 +42,7 @@ class _Split:
     was_refined: bool
     strays: int
     a_stray: str
+    page_rows: int
 
 
 def _split(index: Index, folder: str, name: str, scores: TableSource) -> _Split:
@@ -88,7 +90,9 @@ def _split(index: Index, folder: str, name: str, scores: TableSource) -> _Split:
             f"{name}: scores no page of {index.name}; it has URLs like {a_stray},"
             f" and the index like {example}"
         )
-    return _Split(dict(paths), probabilities, was_refined, strays, a_stray)
+    return _Split(
+        dict(paths), probabilities, was_refined, strays, a_stray, int(rows_of_page[:-1].sum())
+    )
 
 
 def _patterns_by_class(options: HubOptions) -> dict[str, list[Clause]]:
@@ -129,6 +133,7 @@ def _shards(
         else:
             note_input(scores)
             split = workers.call(partial(_split, index, folder, name), absolute(scores))
+        check_table_path(output, split.page_rows + (split.strays if sites == ALL_SITES else 0))
         tasks = [(own, split.paths[n]) for n, own in enumerate(index.shards()) if n in split.paths]
         if split.was_refined:
             log.info("%s: was refined before; starting again from its unrefined scores", name)
@@ -167,7 +172,7 @@ def hubs_to_file(
     workers: Workers = ALL_CORES,
 ) -> int:
     """As `hubs`, but holding only a few shards at a time. Returns the number of rows written."""
-    files.check_writable(output)
+    check_table_path(output)
     with _shards(scores, index, options, sites, workers, output) as (job, tasks):
         return write_by_shard(partial(refine_shard, job), tasks, output, workers, "refining")
 

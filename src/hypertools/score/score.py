@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from hypertools.arrays.numeric import Ints
 from hypertools.errors import DataError, UsageError
 from hypertools.files.guard import guarding
-from hypertools.files.paths import PathLike
+from hypertools.files.paths import STANDARD, PathLike
 from hypertools.methods import Form
 from hypertools.rules.file.reader import load_model
 from hypertools.rules.model import Model
@@ -28,6 +28,7 @@ from hypertools.tables.membership import Membership
 from hypertools.tables.reader import TableSource, source_name
 from hypertools.tables.scores import scores_table
 from hypertools.tables.write_shards import write_by_shard
+from hypertools.tables.writer import check_table_path
 from hypertools.workers.dispatch import ALL_CORES, Workers
 
 log = logging.getLogger(__name__)
@@ -118,10 +119,15 @@ def _score_pairs(index: Index, scorer: PairScorer, membership: Membership, sites
 
 
 def _prepare(
-    source: Model | PathLike, index: Index, classes: TableSource | None, best: bool
+    source: Model | PathLike,
+    index: Index,
+    classes: TableSource | None,
+    best: bool,
+    output: PathLike = STANDARD,
 ) -> Callable[[Ints], pa.Table]:
     model = open_model(source, index)
     if (membership := membership_for(model, classes)) is None:
+        check_table_path(output, index.page_count * (1 if best else len(model.targets)))
         return partial(_score_pages, index, model, scorer_for(model), best)
     if best:
         raise UsageError("--best is for a model of classes; a pair already has one row")
@@ -159,5 +165,5 @@ def score_to_file(
     """As `score`, but holding only a few shards at a time. Returns the number of rows written."""
     opened = Index(index, sites)
     return write_by_shard(
-        _prepare(model, opened, classes, best), opened.shards(), output, workers, "scoring"
+        _prepare(model, opened, classes, best, output), opened.shards(), output, workers, "scoring"
     )

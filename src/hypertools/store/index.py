@@ -48,6 +48,11 @@ class Index(Folder):
         named = {"stemmer": self.stemmer} if self.stemmer else {}
         return {"language": stored["language"], "stop_words": f"list_{digest:08x}", **named}
 
+    @property
+    def page_count(self) -> int:
+        """Of the chosen sites."""
+        return int(self._site_pages[self.chosen].sum())
+
     def use_installed_stemmer(self) -> None:
         """If another release made the stored stems, make them again whenever words are loaded."""
         self.stemmer = INSTALLED_STEMMER

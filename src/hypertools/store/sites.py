@@ -3,11 +3,17 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from ada_url import idna_to_ascii
+
 from hypertools.errors import DataError
 from hypertools.messages import some_of
 
 
 def plain_name(name: str) -> str:
+    """What the spellings of a site's name share. A host is stored in Punycode."""
+    if not name.isascii():
+        host, colon, port = name.encode(errors="replace").partition(b":")
+        name = ((idna_to_ascii(host) or host) + colon + port).decode()
     return name.casefold().removeprefix("www.")
 
 

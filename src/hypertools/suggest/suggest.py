@@ -83,6 +83,7 @@ def suggest(
     score: Array = np.zeros((len(web), 0))
     model = None
     if labels is not None and rows and rows.urls:
+        rows.place_paths(opened)
         known = rows.match(web.url, web.key, required=False).known
         training = Training.open(opened, labels, None, options)
         if len(training.targets) > 1:

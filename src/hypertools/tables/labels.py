@@ -19,15 +19,21 @@ from hypertools.files.guard import guarding
 from hypertools.files.paths import STANDARD
 from hypertools.messages import counted, some_of
 from hypertools.store.index import Index
+from hypertools.tables.label_cells import one_row_per_choice
+from hypertools.tables.layout import Layout
 from hypertools.tables.names import encode_names
-from hypertools.tables.reader import Layout, TableSource, read_table, source_name
+from hypertools.tables.reader import TableSource, read_table, source_name
 from hypertools.urls.addresses import Addresses, host_pattern, match_patterns
+from hypertools.urls.bare_paths import is_bare_path, with_hosts
 from hypertools.urls.wildcards import matching
 
 URL_HEADERS = ("url", "urls", "uri", "page", "page url", "address", "link")
+_LABEL_HEADERS = ("label", "labels", "class", "category", "type", "page type", "choice", "choices")
+_HOST_HEADERS = ("hostname", "host", "site", "domain")
 LABELS = Layout(
     "a labels file",
-    {"url": URL_HEADERS, "label": ("label", "labels", "class", "category", "type", "page type")},
+    {"url": URL_HEADERS, "label": _LABEL_HEADERS},
+    {name: (name,) for name in _HOST_HEADERS},
 )
 LabelSource: TypeAlias = TableSource | Sequence[TableSource]
 _COLUMNS = pa.schema({"url": pa.string(), "label": pa.string()})
@@ -67,7 +73,8 @@ class Labels:
     def __init__(self, source: LabelSource, *, allow_empty: bool = False) -> None:
         given = source if isinstance(source, list | tuple) else [source]
         self.name = ", ".join(map(source_name, given))
-        tables = [_rows_with_a_label(one) for each in given for one in _files_in(each)]
+        sources = [one for each in given for one in _files_in(each)]
+        tables = [*map(_rows_with_a_label, sources)]
         table = pa.concat_tables([_COLUMNS.empty_table(), *tables])
         self._file = np.repeat(np.arange(len(tables)), [len(rows) for rows in tables])
         if not len(table) and not allow_empty:
@@ -77,9 +84,27 @@ class Labels:
         self._addresses = Addresses(self.urls)
         self._patterns = [row for row, url in enumerate(self.urls) if "*" in url]
         self.label, self.classes = encode_names(table["label"], self.name)
+        self._file_names = [*map(source_name, sources)]
+        self._paths = np.flatnonzero([*map(is_bare_path, self.urls)])
+
+    def place_paths(self, index: Index) -> None:
+        """Give bare paths their hosts. Call it before matching only a part of the index."""
+        if len(self._paths):
+            self._place_paths(index.addresses(np.flatnonzero(index.chosen))["url"])
+
+    def _place_paths(self, urls: pa.Array) -> None:
+        pages = urls.to_pylist()
+        for file in distinct(self._file[self._paths]):
+            rows = self._paths[self._file[self._paths] == file]
+            placed = with_hosts([self.urls[row] for row in rows], pages, self._file_names[file])
+            for row, url in zip(rows, placed):
+                self.urls[row] = url
+        self._paths = self._paths[:0]
+        self._addresses = Addresses(self.urls)
 
     def sites_in(self, index: Index) -> Ints:
         """The chosen sites of an index that have labelled pages."""
+        self.place_paths(index)
         candidates = sites_on_hosts(index, self.urls)
         if not len(candidates):
             raise self._no_match(index.addresses(index.shards()[0])["url"])
@@ -92,6 +117,8 @@ class Labels:
         self, urls: pa.Array, keys: Array, *, required: bool = True, report: bool = False
     ) -> Labelled:
         """A later file wins. In one file, a page's own URL wins, then the more specific pattern."""
+        if len(self._paths):
+            self._place_paths(urls)
         page, row, precision = self._matches(urls, keys)
         used = np.isin(np.arange(len(self.urls)), row)
         in_its_file = _are_highest(
@@ -162,10 +189,29 @@ def _files_in(source: TableSource) -> list[TableSource]:
 
 
 def _rows_with_a_label(source: TableSource) -> pa.Table:
-    table = read_table(source, LABELS).cast(_COLUMNS)
+    table = _with_given_hosts(read_table(source, LABELS)).select(_COLUMNS.names).cast(_COLUMNS)
+    table = one_row_per_choice(table, source_name(source))
     # Files that were joined end to end repeat their header.
-    is_header = pc.is_in(pc.utf8_lower(table["url"]), strings(URL_HEADERS))
-    return table.filter(pc.and_not(pc.not_equal(table["label"].fill_null(""), ""), is_header))
+    is_header = pc.and_not(
+        pc.match_substring_regex(
+            table["label"], f"^({'|'.join(_LABEL_HEADERS).replace(' ', '.')})$", ignore_case=True
+        ),
+        pc.match_substring_regex(table["url"], "[./*:]"),
+    )
+    return table.filter(pc.and_not(pc.not_equal(table["label"], ""), is_header))
+
+
+def _with_given_hosts(table: pa.Table) -> pa.Table:
+    """Bare paths joined to the hosts that another column gives."""
+    urls = table["url"].cast(pa.string()).fill_null("").to_pylist()
+    for column in _HOST_HEADERS:
+        if column in table.column_names:
+            hosts = table[column].cast(pa.string()).fill_null("").to_pylist()
+            urls = [
+                host.removesuffix("/") + url if is_bare_path(url) and "." in host else url
+                for host, url in zip(hosts, urls)
+            ]
+    return table.set_column(0, "url", strings(urls))
 
 
 def _are_highest(group: Ints, rank: Ints) -> Bools:

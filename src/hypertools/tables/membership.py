@@ -52,6 +52,8 @@ class Membership:
                 )
 
     def require_pages_of(self, index: Index) -> None:
+        if self._labels:
+            self._labels.place_paths(index)
         for sites in index.shards():
             pages = index.addresses(sites)
             if any(value.any() for value in self.of(pages["url"], to_numpy(pages["key"])).values()):

@@ -1,5 +1,6 @@
 """Names of classes and relations, which match in any letter case and Unicode form."""
 
+import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ from hypertools.errors import DataError
 from hypertools.messages import plain_text, some_of
 
 MOST_CLASSES = 1_000
+
+log = logging.getLogger(__name__)
 
 
 def name_key(name: str) -> str:
@@ -48,6 +51,12 @@ def encode_names(column: pa.ChunkedArray, where: str) -> tuple[Ints, list[str]]:
             f"{where}: has {len(spelling):,} different classes; the limit is {MOST_CLASSES:,}"
         )
     names = sorted(spelling.values(), key=name_key)
+    for key, name in spelling.items():
+        if (bare := key.rstrip(".,;:!? ")) != key and bare in spelling:
+            log.warning(
+                "%s: %r and %r count as different; if they are the same, spell them alike",
+                *(where, spelling[bare], name),
+            )
     return np.array([names.index(spelling[name_key(name)]) for name in written], np.int64)[
         code
     ], names

@@ -10,8 +10,9 @@ from hypertools.arrays.numeric import Array, Ints, distinct
 from hypertools.errors import DataError
 from hypertools.store.index import Index
 from hypertools.tables.labels import sites_on_hosts
+from hypertools.tables.layout import Layout
 from hypertools.tables.names import encode_names
-from hypertools.tables.reader import Layout, TableSource, read_table, source_name
+from hypertools.tables.reader import TableSource, read_table, source_name
 from hypertools.tables.scores import PAIR_COLUMNS
 from hypertools.urls.addresses import Addresses
 

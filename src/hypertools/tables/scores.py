@@ -13,7 +13,8 @@ from hypertools.arrays.numeric import Array, Bools, Floats, Ints, best_among
 from hypertools.errors import DataError
 from hypertools.store.web import Web
 from hypertools.tables.labels import URL_HEADERS
-from hypertools.tables.reader import Layout, TableSource, read_sheet, source_name
+from hypertools.tables.layout import Layout
+from hypertools.tables.reader import TableSource, read_sheet, source_name
 
 DECIMALS = 6
 _SCORE_HEADERS = ("score", "probability", "confidence", "prob")

@@ -1,8 +1,8 @@
-"""Writing a table as Parquet, CSV, TSV or JSON Lines, so that text stays text."""
+"""Writing a table as Parquet, CSV, TSV, JSON Lines or a workbook, so that text stays text."""
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import BinaryIO
 
@@ -22,24 +22,45 @@ _FORMATS = {
     ".csv": "csv",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".xlsx": "xlsx",
 }
-_NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".json", ".gz")
+_NOT_WRITTEN = (".xls", ".xlsm", ".xlsb", ".ods", ".json", ".gz")
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
 FORMULA = "'*[=+@-]"
 _ROWS_AT_ONCE = 1 << 16
+SHEET_ROWS = (1 << 20) - 1  # below the header
 
 
 def format_of(path: PathLike) -> str:
     ending = os.path.splitext(path)[1].lower()
     if ending in _NOT_WRITTEN:
-        raise UsageError(f"{path}: cannot write {ending}; use .parquet, .csv, .tsv or .jsonl")
+        raise UsageError(
+            f"{path}: cannot write {ending}; use .xlsx, .parquet, .csv, .tsv or .jsonl"
+        )
     return _FORMATS.get(ending, "tsv")
 
 
-def check_table_path(path: PathLike) -> None:
-    """Fail before the work, not after it."""
-    format_of(path)
+def check_table_path(path: PathLike, rows: int | None = None) -> None:
+    """Fail before the work, not after it. `rows` is how many the table will have, if known."""
+    if format_of(path) == "xlsx":
+        _check_sheet_rows(path, rows or 0)
     files.check_writable(path)
+
+
+def _check_sheet_rows(path: PathLike, rows: int) -> None:
+    if rows > SHEET_ROWS:
+        raise UsageError(
+            f"{path}: a sheet holds {SHEET_ROWS:,} rows, and the table has at least {rows:,};"
+            " write .csv or .parquet, or choose fewer sites"
+        )
+
+
+def _fitting_a_sheet(tables: Iterable[pa.Table], path: PathLike) -> Iterator[pa.Table]:
+    rows = 0
+    for table in tables:
+        rows += len(table)
+        _check_sheet_rows(path, rows)
+        yield table
 
 
 def write_tables(tables: Iterable[pa.Table], path: PathLike) -> int:
@@ -53,6 +74,11 @@ def write_tables(tables: Iterable[pa.Table], path: PathLike) -> int:
     first = next(tables)
     rows = 0
     with files.writing(path) as stream:
+        if kind == "xlsx":
+            from hypertools.tables.write_workbook import write_workbook
+
+            fitting = _fitting_a_sheet(chain([first], tables), path)
+            return write_workbook(fitting, first.schema, stream, str(path))
         if kind == "parquet":
             with pq.ParquetWriter(stream, first.schema, compression="zstd") as writer:
                 for table in chain([first], tables):
@@ -70,7 +96,7 @@ def write_tables(tables: Iterable[pa.Table], path: PathLike) -> int:
 
 
 def write_table(table: pa.Table, path: PathLike) -> None:
-    """Write a table as Parquet, CSV, TSV or JSON Lines, by the ending of `path`."""
+    """Write a table as Parquet, CSV, TSV, JSON Lines or `.xlsx`, by the ending of `path`."""
     write_tables([table], path)
 
 
