@@ -204,7 +204,7 @@ def counting(monkeypatch, module, name, interrupt_at=None):
 @pytest.mark.parametrize("change", [None, "options", "input"])
 @pytest.mark.parametrize(
     ("module", "work"),
-    [(ingest, "write_batch"), (ingest, "write_part"), (preprocess, "_write_part")],
+    [(ingest, "write_batch"), (ingest, "write_part"), (preprocess, "write_index_part")],
 )
 def test_finished_shards_are_resumed_unless_something_changed(
     generated, tmp_path, monkeypatch, module, work, change

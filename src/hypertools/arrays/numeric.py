@@ -61,3 +61,8 @@ def slices(costs: Array, budget: float) -> list[slice]:
 def best_among(score: Floats, allowed: Bools) -> Ints:
     """For each row, the allowed column with the highest score, or -1 if none is allowed."""
     return np.where(allowed.any(1), np.where(allowed, score, -np.inf).argmax(1), -1)
+
+
+def stable_order(counts: Ints) -> Ints:
+    """A stable argsort of numbers from 0 up. numpy does that in linear time for small types."""
+    return np.argsort(counts.astype(np.min_scalar_type(counts.max(initial=0))), kind="stable")

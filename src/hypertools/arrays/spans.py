@@ -51,3 +51,12 @@ def count_bytes(texts: pa.Array, wanted: bytes) -> Ints:
 
 def starts_with(texts: pa.Array, prefix: str) -> Bools:
     return to_numpy(pc.starts_with(texts, prefix))
+
+
+def block_texts(texts: pa.Array, owner: Ints, starts: Ints) -> pa.Array:
+    """Texts cut at some byte offsets, without a copy.
+
+    Each text that is not empty has a cut at 0.
+    """
+    data, offsets = bytes_of(texts)
+    return as_strings(data, np.append(offsets[owner] + starts, offsets[-1:]))

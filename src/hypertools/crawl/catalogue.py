@@ -102,7 +102,7 @@ def write_catalogue(
     entries.skip((entries.kind == Kind.PAGE) & ~wanted[site], LEFT_OUT)
     captures = np.flatnonzero(entries.kind == Kind.PAGE)
     pages = _pick_captures(entries, captures, site)
-    _write_directory(build, entries, pages, site)
+    _write_directory(build, entries, pages, site, batches)
     parts = _write_plans(build, entries, pages, site, batches) if len(pages) else []
     labels = _write_labels(build, entries, captures, pages)
 
@@ -213,7 +213,9 @@ def _pick_captures(entries: _Entries, captures: Ints, site: Ints) -> Ints:
     return captures[kept[np.lexsort((url[kept], site[captures[kept]]))]]
 
 
-def _write_directory(build: Build, entries: _Entries, pages: Ints, site: Ints) -> None:
+def _write_directory(
+    build: Build, entries: _Entries, pages: Ints, site: Ints, batches: Sequence[ParsedBatch]
+) -> None:
     """Every key that leads to a page: its own first, then through redirects and aliases."""
     # Ignore a redirect within one key, such as http to https: it would hide the next hop.
     moved = np.isin(entries.kind, (Kind.REDIRECT, Kind.ALIAS)) & (entries.target_key != entries.key)
@@ -229,7 +231,15 @@ def _write_directory(build: Build, entries: _Entries, pages: Ints, site: Ints) -
     leads = (page >= 0) & (page < len(pages))
     sorted_keys, first = np.unique(keys[leads], return_index=True)
     scratch.DIRECTORY.write(build, {"key": sorted_keys, "page": page[leads][first]})
-    scratch.PAGES.write(build, {"url": entries.url.take(pages), "site": site[pages]})
+    scratch.PAGES.write(
+        build,
+        {
+            "url": entries.url.take(pages),
+            "site": site[pages],
+            "batch": strings([batch["name"] for batch in batches]).take(entries.batch[pages]),
+            "row": entries.row[pages],
+        },
+    )
 
 
 def _lay_out(site_starts: Ints, sizes: Ints) -> tuple[list[int], list[int]]:

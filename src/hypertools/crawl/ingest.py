@@ -131,6 +131,8 @@ def _ingest(
             "entries": [
                 "pages",
                 "links",
+                "elements",
+                "blocks",
                 "sites",
                 "skipped",
                 *(["labels.csv"] if result.labels else []),

@@ -1,16 +1,20 @@
 """The last pass of `ingest`: gather one part's pages, resolve their links, and write them."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import combine_chunks, dictionary_encode, to_numpy
-from hypertools.arrays.numeric import find_sorted, offsets_of, run_starts
+from hypertools.arrays.arrow import combine_chunks, dictionary_encode, strings, to_numpy
+from hypertools.arrays.numeric import Ints, find_sorted, offsets_of, run_starts
 from hypertools.crawl import scratch
 from hypertools.crawl.html.content import contexts
+from hypertools.crawl.template import SiteBlocks, find_template, sampled_pages
 from hypertools.store.folders import Build
+from hypertools.store.regions import REGION_NAMES
 from hypertools.urls.identity import page_keys, page_url
 from hypertools.urls.resolution import join_links
 
@@ -30,6 +34,8 @@ def write_part(build: Build, run: str, part: int, first_page: int) -> int:
     content = _gather(build, plan)
     directory, corpus = _directory(build, run)
 
+    blocks = _with_template(build, corpus, content, first_page)
+    _write_structure(build, part, first_page, content, blocks)
     source = to_numpy(pc.list_parent_indices(content["links"]))
     found_links = combine_chunks(content["links"]).flatten()
     declared = pc.if_else(plan["obeys_base"], content["base"], "")
@@ -53,18 +59,65 @@ def write_part(build: Build, run: str, part: int, first_page: int) -> int:
             "source_page": first_page + source,
             "target_page": pa.array(target_page, mask=target_page < 0),
             "same_site": (target_page >= 0) & (site[target_page] == site[first_page + source]),
+            **_link_regions(found_links, source, blocks),
         }
     )
     pages = pa.table(
         {"url": plan["url"], "site": plan["site"]}
-        | {name: content[name] for name in ("title", "headings", "text")}
+        | {name: content[name] for name in ("title", "headings", "text", "language", "metadata")}
+        | {"main_text": blocks.main_text}
     )
-    build.write("pages", part, pages, ["site"])
-    build.write("links", part, links, ["source"])
+    build.write("pages", part, pages, ["site", "language"])
+    build.write("links", part, links, ["source", "region"])
     return len(links)
 
 
-def _gather(build: Build, plan: pa.Table) -> pa.Table:
+def _with_template(
+    build: Build, corpus: pa.Table, content: pa.Table, first_page: int
+) -> SiteBlocks:
+    site, own = to_numpy(corpus["site"]), first_page + np.arange(len(content))
+    sample = sampled_pages(site, own[0], own[-1] + 1)
+    elsewhere = sample[(sample < own[0]) | (sample > own[-1])]
+    table = content.select(["text", "blocks"])
+    if len(elsewhere):
+        rows = corpus.select(["batch", "row"]).take(elsewhere)
+        table = pa.concat_tables([table, _gather(build, rows, table.column_names)])
+    pages = np.concatenate([own, elsewhere])
+    return find_template(table, site[pages] - site[own[0]], np.isin(pages, sample), len(own))
+
+
+def _write_structure(
+    build: Build, part: int, first_page: int, content: pa.Table, blocks: SiteBlocks
+) -> None:
+    def rows(name: str) -> dict[str, Any]:
+        lists = combine_chunks(content[name])
+        fields = pa.Table.from_struct_array(lists.flatten())
+        page = first_page + to_numpy(pc.list_parent_indices(lists))
+        return {"page": page, **dict(zip(fields.column_names, fields.columns))}
+
+    build.write("elements", part, pa.table(rows("elements")), ["page", "tag", "classes", "region"])
+    known = {"region": blocks.region, "template": blocks.is_template}
+    build.write("blocks", part, pa.table(rows("blocks") | known), ["page", "region"])
+
+
+def _link_regions(links: pa.StructArray, source: Ints, blocks: SiteBlocks) -> dict[str, Any]:
+    """A link that has words belongs where their block does."""
+    block = to_numpy(links.field("block"))
+    row = np.where(block < 0, -1, np.searchsorted(blocks.page, source) + block)
+    region = np.where(
+        block < 0, to_numpy(links.field("region")), np.append(blocks.region, [0])[row]
+    )
+    return {
+        "region": strings(REGION_NAMES).take(region),
+        "list": links.field("list"),
+        "block": pa.array(block, mask=block < 0),
+        "template": np.append(blocks.is_template, [False])[row],
+    }
+
+
+def _gather(
+    build: Build, plan: pa.Table, columns: Sequence[str] = scratch.CONTENT.schema.names
+) -> pa.Table:
     """The content of the plan's pages, reading only the blocks that hold them."""
     batch, names = dictionary_encode(plan["batch"])
     block, row = np.divmod(to_numpy(plan["row"]), scratch.ROWS_PER_BLOCK)
@@ -77,7 +130,7 @@ def _gather(build: Build, plan: pa.Table) -> pa.Table:
         if batch[start] != opened:
             opened = batch[start]
             reader = scratch.CONTENT.open(build, names[opened].as_py())
-        rows = reader.get_batch(block[start])
+        rows = reader.get_batch(block[start]).select(columns)
         # Wanted rows mostly lie together, and a slice copies nothing.
         if high - low < 2 * (stop - start):
             taken.append(rows.slice(low, high + 1 - low))

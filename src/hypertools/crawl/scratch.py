@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from hypertools.files import files
 from hypertools.store.folders import Build
+from hypertools.store.schemas import BLOCK_COLUMNS, ELEMENT_COLUMNS, METADATA
 
 # Content is stored in Arrow record batches of this many pages, which can be read singly.
 ROWS_PER_BLOCK = 64
@@ -48,6 +49,9 @@ _LINK = pa.struct(
         "anchor": _TEXT,
         "context_start": pa.int32(),  # byte offsets into the page's text
         "context_stop": pa.int32(),
+        "region": pa.int8(),
+        "list": pa.int32(),
+        "block": pa.int32(),
     }
 )
 
@@ -60,7 +64,13 @@ CONTENT = ScratchFile(
             "headings": _TEXT,
             "text": _TEXT,
             "base": _TEXT,
+            "language": _TEXT,
+            "metadata": METADATA,
             "links": pa.list_(_LINK),
+            "elements": pa.list_(pa.struct(ELEMENT_COLUMNS)),
+            "blocks": pa.list_(
+                pa.struct({**BLOCK_COLUMNS, "path": pa.uint32(), "in_article": pa.bool_()})
+            ),
         }
     ),
     ROWS_PER_BLOCK,
@@ -110,5 +120,8 @@ PLAN = ScratchFile(
 # From pass 2 to pass 3: every key that leads to a page, sorted, with that page's number.
 DIRECTORY = ScratchFile("directory", pa.schema({"key": _KEY, "page": pa.int64()}))
 
-# From pass 2 to pass 3: the URL and site number of every page of the corpus, in order.
-PAGES = ScratchFile("pages", pa.schema({"url": pa.large_string(), "site": pa.int32()}))
+# From pass 2 to pass 3: every page of the corpus, in order, with its site's number and its content.
+PAGES = ScratchFile(
+    "pages",
+    pa.schema({"url": pa.large_string(), "site": pa.int32(), "batch": _TEXT, "row": pa.int32()}),
+)

@@ -11,7 +11,7 @@ from hypertools.messages import some_of
 from hypertools.methods import METHODS, Form
 from hypertools.rules.model import Setting
 from hypertools.store.index import Index
-from hypertools.store.web import ALL_FIELDS, Web
+from hypertools.store.web import PLAIN_FIELDS, Web
 from hypertools.tables.labels import Labelled, Labels, LabelSource
 from hypertools.tables.names import choose_names
 from hypertools.tables.reader import TableSource
@@ -42,7 +42,7 @@ class Training:
         rows = Labels(labels)
         pairs = None if relations is None else Relations(relations)
         reads_all = METHODS[method].form is Form.WEIGHTS or pairs
-        fields = ALL_FIELDS if reads_all else options.evidence(method)
+        fields = PLAIN_FIELDS if reads_all else options.evidence(method)
         web = index.load((pairs or rows).sites_in(index), fields)
         labelled = rows.match(web.url, web.key)
         if options.unlabelled == "negative":

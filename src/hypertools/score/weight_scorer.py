@@ -20,7 +20,7 @@ from hypertools.rules.file.writer import weight_text
 from hypertools.rules.model import Model
 from hypertools.rules.wording import weight_in_words
 from hypertools.score.evidence import Account, Reason, witness
-from hypertools.store.web import ALL_FIELDS, Web
+from hypertools.store.web import PLAIN_FIELDS, Web
 from hypertools.tables.scores import Scored, significant
 
 _WITNESSES = 3
@@ -91,7 +91,7 @@ class WeightScorer:
             np.add.at(value, (term, where, owner[rows]), to_numpy(weights["weight"])[rows])
             row[term, where, owner[rows]] = rows
             self.weights[name] = _Weights(self.terms.take(used), places.to_pylist(), value, row)
-        self.fields = set(ALL_FIELDS)
+        self.fields = set(PLAIN_FIELDS)
 
     def _source(self, view: str) -> TermSource:
         source = VIEWS[view.removesuffix(_PHRASES)].source

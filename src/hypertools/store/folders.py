@@ -26,7 +26,7 @@ from hypertools.store.manifest import (
     write_manifest,
 )
 from hypertools.store.replacement import carry_over_droppings, check_replaceable
-from hypertools.store.schemas import SCHEMAS
+from hypertools.store.schemas import MARKUP_LINK_COLUMNS, SCHEMAS
 
 _MAKERS = {"corpus": "hypertools ingest", "index": "hypertools preprocess"}
 
@@ -54,6 +54,10 @@ class Folder:
             note_input(os.path.join(self.name, entry))
         for table in self.manifest["entries"]:
             self._check_sizes(table)
+
+    def has(self, table: str) -> bool:
+        """What was made from a corpus of format 1 lacks the tables of markup."""
+        return table in self.manifest["entries"]
 
     def parts_of(self, table: str) -> dict[str, int]:
         """The bytes of each part that is there, by its path in the folder."""
@@ -135,6 +139,8 @@ class Build:
 
     def write(self, table: str, part: int, rows: pa.Table, repetitive: Sequence[str] = ()) -> None:
         schema = SCHEMAS[self.kind][table]
+        lacking = {*MARKUP_LINK_COLUMNS} - {*rows.column_names}
+        schema = pa.schema(column for column in schema if column.name not in lacking)
         rows = rows.select(schema.names).cast(schema)
         seals.write_part(f"{self.tables}/{table}/{part_name(part)}", rows, repetitive)
 

@@ -1,5 +1,6 @@
 """Reading an index, some sites at a time."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -18,10 +19,11 @@ from hypertools.arrays.numeric import Bools, Ints, distinct, offsets_of, ranges,
 from hypertools.arrays.runs import GrowingRuns, Runs
 from hypertools.files.paths import PathLike
 from hypertools.store.folders import Folder
-from hypertools.store.schemas import SCHEMAS
+from hypertools.store.markup import MARKUP_FIELDS, block_fields, joined_markup
+from hypertools.store.schemas import MARKUP_LINK_COLUMNS, SCHEMAS
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.stems import INSTALLED_STEMMER, stems_of
-from hypertools.store.web import ALL_FIELDS, PAGE_FIELDS, Links, Vocabulary, Web
+from hypertools.store.web import PAGE_FIELDS, PLAIN_FIELDS, Links, Vocabulary, Web
 from hypertools.urls.addresses import Addresses
 from hypertools.urls.identity import fingerprint
 
@@ -83,8 +85,11 @@ class Index(Folder):
         rows: Ints = pages[start:stop] - self._part_starts[part]
         return rows
 
-    def _read_pages(self, pages: Ints, part: int, columns: Sequence[str]) -> pa.Table:
-        table, rows = self.read("pages", part, columns), self._rows(pages, part)
+    def _read_pages(
+        self, pages: Ints, part: int, columns: Sequence[str] | None, name: str = "pages"
+    ) -> pa.Table:
+        """Some pages' rows of a table that has one for each page."""
+        table, rows = self.read(name, part, columns), self._rows(pages, part)
         return table if len(rows) == len(table) else table.take(rows)
 
     def addresses(self, sites: Ints, columns: Sequence[str] = ("url", "key")) -> pa.Table:
@@ -101,7 +106,7 @@ class Index(Folder):
     def load(
         self,
         sites: Ints | None = None,
-        fields: Collection[str] = ALL_FIELDS,
+        fields: Collection[str] = PLAIN_FIELDS,
         *,
         quotes: bool = True,
     ) -> Web:
@@ -111,21 +116,30 @@ class Index(Folder):
         """
         sites = np.flatnonzero(self.chosen) if sites is None else sites
         pages, parts = self._pages_of(sites)
-        page_fields = [name for name in PAGE_FIELDS if name in fields]
+        has_markup, no_template = "markup" in fields, "no_template" in fields
+        stored = [name for name in PAGE_FIELDS if name in fields or (has_markup and name == "text")]
         vocabulary, word_numbers = self._vocabulary(parts if set(fields) - {"links"} else [])
-        facts, links, snippets = [], [], [strings([])]
-        words = {name: GrowingRuns() for name in page_fields}
+        facts, links, markups, snippets = [], [], [], [strings([])]
+        words: dict[str, GrowingRuns] = defaultdict(GrowingRuns)
         snippet_words = GrowingRuns()
         first_snippet = 0
         for position, part in enumerate(parts):
-            columns = ["url", "title", "key", *(f"{name}_words" for name in page_fields)]
+            columns = ["url", "title", "key", *(f"{name}_words" for name in stored)]
             table = self._read_pages(pages, part, columns)
             facts.append(table.select(columns[:3]))
-            for name in page_fields:
-                words[name].add(
-                    Runs.from_arrow(table[f"{name}_words"]).mapped(word_numbers[position])
+            own = {name: Runs.from_arrow(table[f"{name}_words"]) for name in stored}
+            if has_markup:
+                markup = self._read_pages(pages, part, None, "markup")
+                own |= block_fields(
+                    own["text"], markup, (*MARKUP_FIELDS, *(stored if no_template else ()))
                 )
-            links.append(self._links(pages, part, first_snippet))
+                own["description"] = Runs.from_arrow(markup["description_words"])
+                markups.append(
+                    (markup.select(["symbols", "amounts", "paths"]), self.read("symbols", part))
+                )
+            for name, runs in own.items():
+                words[name].add(runs.mapped(word_numbers[position]))
+            links.append(self._links(pages, part, first_snippet, fields))
             if "anchors" in fields:
                 table = self.read("snippets", part)
                 snippets.append(
@@ -142,24 +156,35 @@ class Index(Folder):
             self.sites["site"].take(sites).to_pylist(),
             Links(*np.concatenate(links, axis=1)),
             vocabulary,
-            {name: words[name].joined() for name in page_fields},
+            {name: runs.joined() for name, runs in words.items()},
             pa.concat_arrays([texts.cast(pa.large_string()) for texts in snippets]),
             snippet_words.joined(),
+            joined_markup(markups) if has_markup else None,
         )
 
-    def _links(self, pages: Ints, part: int, first_snippet: int) -> Ints:
-        """Shape (4, links): source, target, anchor and context, in the order of `Links`."""
-        table = self.read("links", part)
-        source, target = to_numpy(table["source_page"]), to_numpy(table["target_page"])
-        anchor, context = to_numpy(table["anchor"]), to_numpy(table["context"])
+    def _links(self, pages: Ints, part: int, first_snippet: int, fields: Collection[str]) -> Ints:
+        """Shape (fields of `Links`, links)."""
+        has_markup = "markup" in fields
+        names = ["source_page", "target_page", "anchor", "context"]
+        table = self.read("links", part, [*names, *(MARKUP_LINK_COLUMNS if has_markup else ())])
+        source, target, anchor, context = (to_numpy(table[name]) for name in names)
         # Links stay inside a site, and a site's pages stay together: one shift renumbers both ends.
         rows, start = self._rows(pages, part), self._part_starts[part]
         number = np.full(self._part_starts[part + 1] - start, -1)
         number[rows] = np.searchsorted(pages, start) + np.arange(len(rows))
         renumbered = number[source - start]
         target = np.where(target < 0, -1, target - source + renumbered)
-        columns = renumbered, target, anchor + first_snippet, context + first_snippet
-        return np.stack(columns, dtype=np.int32, casting="same_kind")[:, renumbered >= 0]
+        kept = renumbered >= 0
+        heading = in_list = region = np.zeros(len(source), np.int32)
+        if has_markup:
+            heading, in_list, region = (
+                to_numpy(table[name]) for name in ("heading", "list", "region")
+            )
+        if "no_template" in fields:
+            kept &= ~to_numpy(table["template"])
+        snippets = (column + first_snippet for column in (anchor, context, heading))
+        columns = renumbered, target, *snippets, in_list, region
+        return np.stack(columns, dtype=np.int32, casting="same_kind")[:, kept]
 
     def _vocabulary(self, parts: Sequence[int]) -> tuple[Vocabulary, list[Ints]]:
         """The parts' words as one vocabulary, and the new number of each part's words."""

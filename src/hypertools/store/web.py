@@ -11,9 +11,12 @@ import pyarrow as pa
 from hypertools.arrays.graph import Graph
 from hypertools.arrays.numeric import Array, Bools, Ints, offsets_of
 from hypertools.arrays.runs import Runs
+from hypertools.store.markup import Markup
 
 PAGE_FIELDS = ("text", "title", "headings", "url")
-ALL_FIELDS = (*PAGE_FIELDS, "anchors")  # all that `Index.load` can be asked for
+# What `Index.load` can be asked for. With `no_template`, words and links leave the template out.
+PLAIN_FIELDS = (*PAGE_FIELDS, "anchors")
+ALL_FIELDS = (*PLAIN_FIELDS, "markup", "no_template")
 Value = TypeVar("Value")
 
 
@@ -40,6 +43,9 @@ class Links:
     target: Ints
     anchor: Ints
     context: Ints
+    heading: Ints  # the snippet of the heading above it
+    list: Ints  # the links of one list on a page share a number
+    region: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +62,7 @@ class Web:
     words: dict[str, Runs]
     snippets: pa.Array
     snippet_words: Runs
+    markup: Markup | None = None
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -116,9 +123,18 @@ class Web:
             self.key[pages],
             site,
             [self.site_names[n] for n in sites],
-            Links(number[old.source[on]], number[old.target[on]], old.anchor[on], old.context[on]),
+            Links(
+                number[old.source[on]],
+                number[old.target[on]],
+                old.anchor[on],
+                old.context[on],
+                old.heading[on],
+                old.list[on],
+                old.region[on],
+            ),
             self.vocabulary,
             {name: runs.take(pages) for name, runs in self.words.items()},
             self.snippets,
             self.snippet_words,
+            self.markup and self.markup.take(pages),
         )

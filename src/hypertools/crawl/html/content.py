@@ -1,6 +1,8 @@
 """From many pages' trees to columns: text, headings, anchors and contexts, all at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,43 +12,75 @@ from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Array, Ints
 from hypertools.arrays.spans import bytes_of, cut
 from hypertools.crawl.html import markup
-from hypertools.crawl.html.forest import SPACE, Forest, forest_of, joined, trimmed
+from hypertools.crawl.html.forest import SPACE, Forest, forest_of, joined, trimmed, without_overlaps
 from hypertools.crawl.html.markup import Nodes, Page
+from hypertools.crawl.html.structure import Structure
+from hypertools.store.schemas import METADATA
 
 ANCHOR_BYTES = 400
 CONTEXT_BYTES = 100  # on each side of the anchor
 TITLE_CHARACTERS = 1_000
+_MOST_MICRODATA = 100
 
 
 def content_table(pages: Sequence[Page]) -> pa.Table:
-    """One row for each page, with its links as lists. A context is two places in the text."""
+    """One row for each page, with its links, elements and blocks as lists.
+
+    Places in the text are byte offsets, and elements and blocks are numbered within their page.
+    """
     nodes = [page.nodes for page in pages]
     forest = forest_of(nodes)
     bounds = forest.position[forest.page_nodes]
     page_start, page_stop = trimmed(forest.text, bounds[:-1], bounds[1:])
-    first, after = _without_overlaps(forest, np.flatnonzero(forest.has_tag(markup.HEADINGS)))
+    first, after = without_overlaps(forest, np.flatnonzero(forest.has_tag(markup.HEADINGS)))
     headings = cut(
         forest.text, *trimmed(forest.text, forest.position[first], forest.position[after])
     )
+    headings = pc.binary_join(_by_page(forest.page_of(first), len(pages), headings), " ")
     link_elements, links = _links(forest, nodes, page_start)
+    link_page = forest.page_of(forest.node[link_elements])
+    structure = Structure.of(forest, nodes)
     return pa.table(
         {
             "title": strings([tidy(page.head.title or "") for page in pages]),
-            "headings": pc.ascii_trim(pc.binary_join(_by_page(forest, first, headings), " "), " "),
+            "headings": pc.ascii_trim(headings, " "),
             "text": cut(forest.text, page_start, page_stop),
             "base": strings([page.head.base or "" for page in pages]),
-            "links": _by_page(forest, forest.node[link_elements], links),
+            "language": strings([page.head.language for page in pages]),
+            "metadata": _metadata(pages),
+            "links": _rows_by_page(
+                link_page, len(pages), links | structure.link_columns(link_elements)
+            ),
+            "elements": _rows_by_page(
+                structure.elements.page, len(pages), structure.element_columns()
+            ),
+            "blocks": _rows_by_page(
+                structure.blocks.page, len(pages), structure.block_columns(page_start)
+            ),
         }
     )
 
 
-def _links(forest: Forest, nodes: Sequence[Nodes], page_start: Ints) -> tuple[Ints, pa.StructArray]:
+def _metadata(pages: Sequence[Page]) -> pa.Array:
+    pairs = []
+    for page in pages:
+        marks = dict(zip(markup.MARKING_ATTRIBUTES, page.nodes.marks))
+        microdata = {
+            (name, tidy(value)): None
+            for name in ("itemtype", "itemprop")
+            for value in dict.fromkeys(filter(None, marks[name]))
+        }
+        pairs.append([*page.head.metadata, *islice(microdata, _MOST_MICRODATA)])
+    return pa.array(pairs, METADATA)
+
+
+def _links(forest: Forest, nodes: Sequence[Nodes], page_start: Ints) -> tuple[Ints, dict[str, Any]]:
     """The elements that lead away from their page, and the address and words of each."""
     text, position = forest.text, forest.position
     addresses = strings(joined(page.addresses for page in nodes)).fill_null(markup.NO_LINK)
     is_link = ~to_numpy(pc.starts_with(addresses, "#"))
     elements = np.flatnonzero(forest.has_tag(markup.LINKS))[is_link]
-    first, after = _without_overlaps(forest, elements)
+    first, after = without_overlaps(forest, elements)
     start, stop = position[first], position[after]
     stop = _whole_words(text, stop, np.minimum(stop, start + ANCHOR_BYTES), -1)
     edges = np.flatnonzero(forest.is_edge)
@@ -69,21 +103,18 @@ def _links(forest: Forest, nodes: Sequence[Nodes], page_start: Ints) -> tuple[In
         "context_start": in_page.astype(np.int32),
         "context_stop": (in_page + context_stop - context_start).astype(np.int32),
     }
-    return elements, pa.StructArray.from_arrays(columns.values(), columns)
+    return elements, columns
 
 
-def _without_overlaps(forest: Forest, elements: Ints) -> tuple[Ints, Ints]:
-    """Each element's first node, and the node after it. One inside another ends the outer one."""
-    first, after = forest.node[elements], forest.end[elements]
-    after[:-1] = np.minimum(after[:-1], first[1:])
-    return first, after
-
-
-def _by_page(forest: Forest, nodes: Ints, values: pa.Array) -> pa.Array:
-    """A list for each page, of values that each belong to a node."""
+def _by_page(page: Ints, pages: int, values: pa.Array) -> pa.Array:
+    """A list for each page. `page` is sorted."""
     return pa.ListArray.from_arrays(
-        np.searchsorted(nodes, forest.page_nodes).astype(np.int32), values
+        np.searchsorted(page, np.arange(pages + 1)).astype(np.int32), values
     )
+
+
+def _rows_by_page(page: Ints, pages: int, columns: Mapping[str, Any]) -> pa.Array:
+    return _by_page(page, pages, pa.StructArray.from_arrays(columns.values(), columns))
 
 
 def _named(

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
-from hypertools.arrays.numeric import Array, Bools, Ints, offsets_of
+from hypertools.arrays.numeric import Array, Bools, Ints, offsets_of, stable_order
 from hypertools.arrays.spans import bytes_of
 from hypertools.crawl.html import markup
 from hypertools.crawl.html.markup import Nodes
@@ -84,8 +84,7 @@ def _subtree_ends(children: Ints) -> Ints:
     # where that count first falls below its value at the subtree's root.
     waiting = offsets_of(children - 1)
     waiting -= waiting.min()
-    # numpy sorts small integers in linear time.
-    order = np.argsort(waiting.astype(np.min_scalar_type(waiting.max())), kind="stable")
+    order = stable_order(waiting)
     keys = waiting[order] << 32 | order
     ends = np.empty(len(order), np.int64)
     ends[order] = order.take(np.searchsorted(keys, keys - (1 << 32)), mode="clip")
@@ -120,3 +119,10 @@ def trimmed(text: Array, starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """The spans without a space at either end."""
     starts = starts + (text.take(starts, mode="clip") == SPACE) * (starts < stops)
     return starts, np.maximum(starts, stops - (text[stops - 1] == SPACE))
+
+
+def without_overlaps(forest: Forest, elements: Ints) -> tuple[Ints, Ints]:
+    """Each element's first node, and the node after it. One inside another ends the outer one."""
+    first, after = forest.node[elements], forest.end[elements]
+    after[:-1] = np.minimum(after[:-1], first[1:])
+    return first, after

@@ -38,7 +38,10 @@ class Head:
         text: Callable[[], str],
         is_inside: Callable[[Sequence[str]], bool],
     ) -> None:
-        """Read one element of TAGS. `is_inside` tells if it has an ancestor with one of some tags."""
+        """Read one element of TAGS.
+
+        `is_inside` tells if it has an ancestor with one of some tags.
+        """
         if tag == "meta":
             self._note_meta(attribute, is_inside)
         elif tag == "link":

@@ -23,7 +23,7 @@ REFRESH = "meta-refresh"  # the tag of the link that stands for a page's refresh
 LINKS = ("a", *TEXTLESS_LINKS, REFRESH)
 NO_LINK = "#"
 # An element with one of these is marked.
-MARKING_ATTRIBUTES = ("id", "role", "hidden", "aria-hidden", "itemtype", "itemprop")
+MARKING_ATTRIBUTES = ("id", "role", "itemtype", "itemprop")
 ELEMENT, TEXT, OTHER = range(3)
 
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*?)?)/>")

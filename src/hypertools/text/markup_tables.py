@@ -1,0 +1,68 @@
+"""What the index keeps of a part's structure and metadata."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.arrays.arrow import strings, to_numpy
+from hypertools.arrays.numeric import Array, Ints, distinct, find_first, run_starts
+from hypertools.arrays.runs import Runs
+from hypertools.store.regions import BlockFlag
+from hypertools.text.structure import PartStructure
+from hypertools.text.symbols import joined_bags, symbols_of
+
+_DESCRIPTIONS = ("description", "og:description")
+
+
+def descriptions(metadata: pa.Array) -> pa.Array:
+    """Each page's first description of itself, or an empty text."""
+    entries, page = metadata.flatten(), to_numpy(pc.list_parent_indices(metadata))
+    rows = np.flatnonzero(to_numpy(pc.is_in(entries.field("name"), strings(_DESCRIPTIONS))))
+    first = np.append(rows, [-1])[find_first(page[rows], np.arange(len(metadata)))]
+    return entries.field("value").take(pa.array(first, mask=first < 0)).fill_null("")
+
+
+def headings_above(s: PartStructure, source: Ints, block: Ints) -> pa.Array:
+    """For each link, the text of the last heading before its block, unless that is the
+    template's.
+    """
+    headings = np.flatnonzero(
+        s.in_heading & ~s.is_template & (2 * s.link_bytes < to_numpy(pc.binary_length(s.texts)))
+    )
+    row = np.searchsorted(s.block_page, source) + block
+    above = np.append(headings, [-1])[np.searchsorted(headings, row) - 1]
+    is_found = (block >= 0) & (above >= 0) & (np.append(s.block_page, [-1])[above] == source)
+    texts = s.texts.take(pa.array(above, mask=~is_found)).fill_null("")
+    return pc.ascii_trim(pc.utf8_slice_codeunits(texts, 0, 100), " ")
+
+
+def _block_flags(s: PartStructure) -> Array:
+    headings = np.flatnonzero(s.in_heading & s.in_content)
+    is_h1 = s.of_blocks(s.trees.within(s.has_tag("h1")))[headings]
+    headings = headings[np.lexsort((~is_h1, s.block_page[headings]))]
+    flags = (
+        s.is_template * np.uint8(BlockFlag.TEMPLATE)
+        | s.in_content * np.uint8(BlockFlag.CONTENT)
+        | s.in_heading * np.uint8(BlockFlag.HEADING)
+    )
+    flags[headings[run_starts(s.block_page[headings])]] |= np.uint8(BlockFlag.TOP_HEADING)
+    return flags
+
+
+def markup_tables(
+    s: PartStructure, tokens: Runs, words: pa.Array, metadata: pa.Array, description: Runs
+) -> tuple[pa.Table, pa.Table]:
+    """The part's rows of `markup` and of `symbols`. `tokens` has the words of each block."""
+    pages = np.arange(s.pages + 1)
+    blocks = np.searchsorted(s.block_page, pages)
+    amounts, symbols = joined_bags(symbols_of(s, tokens, words, metadata))
+    paths = distinct(s.page[s.is_content].astype(np.int64) << 32 | s.paths[s.is_content])
+    columns = {
+        "description_words": description,
+        "block_words": Runs(blocks, tokens.lengths),
+        "block_flags": Runs(blocks, _block_flags(s)),
+        "symbols": Runs(amounts.indptr, amounts.indices),
+        "amounts": Runs(amounts.indptr, amounts.data),
+        "paths": Runs(np.searchsorted(paths >> 32, pages), paths.astype(np.uint32)),
+    }
+    return pa.table({name: runs.to_arrow() for name, runs in columns.items()}), symbols

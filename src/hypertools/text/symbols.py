@@ -1,0 +1,135 @@
+"""The terms of a page's markup: whole symbols such as tags and class words, each with an amount."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array, hstack
+
+from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
+from hypertools.arrays.numeric import Array, Bools, Ints
+from hypertools.arrays.runs import Runs
+from hypertools.arrays.sparse import Sparse, as_matrix, mapping, presence, with_data
+from hypertools.store.regions import Region
+from hypertools.text.layout import layout_of
+from hypertools.text.structure import PartStructure
+
+_SHORT_TEXT_WORDS = 4
+_LONGEST_SYMBOL = 60
+_FRAME_TAGS = ("html", "body", "main", "article", "h1")
+# Metadata whose value is a symbol too. Of all other metadata, only the name is.
+_TYPED = ("og:type", "@type", "itemtype", "itemprop", "twitter:card")
+
+
+class Bag(NamedTuple):
+    amounts: Sparse  # shape (pages, terms)
+    terms: pa.Array
+
+
+def _bag(pages: int, page: Ints, code: Ints, terms: pa.Array, amounts: Array | None = None) -> Bag:
+    """`page` is sorted. A product sums the repeats."""
+    rows = as_matrix(Runs(np.searchsorted(page, np.arange(pages + 1)), code), len(terms))
+    counts = rows if amounts is None else with_data(rows, amounts)
+    return Bag(counts @ mapping(np.arange(len(terms)), len(terms)), terms)
+
+
+def _class_words(s: PartStructure, *choices: Bools) -> Iterator[Bag]:
+    """The words of `class` and `id`. `productCard__price` has product, card and price."""
+    apart = pc.replace_substring_regex(s.class_names, "([a-z])([A-Z])", r"\1 \2")
+    split = pc.split_pattern_regex(pc.ascii_lower(apart), "[^a-z]+")
+    word, words = dictionary_encode(split.flatten())
+    length = to_numpy(pc.binary_length(words))
+    of_class = Runs(to_numpy(split.offsets), word).where(
+        ((length > 1) & (length <= _LONGEST_SYMBOL))[word]
+    )
+    for chosen in choices:
+        classes = _bag(s.pages, s.page[chosen], s.classes[chosen], s.class_names).amounts
+        yield Bag(classes @ as_matrix(of_class, len(words)), words)
+
+
+def _tag_pairs(s: PartStructure) -> Bag:
+    child = np.flatnonzero(s.is_content & (s.trees.parent >= 0))
+    pair = s.tag[s.trees.parent[child]].astype(np.int64) * len(s.tag_names) + s.tag[child]
+    code, pairs = dictionary_encode(pa.array(pair))
+    outer, inner = (
+        s.tag_names.take(tags) for tags in np.divmod(to_numpy(pairs), max(len(s.tag_names), 1))
+    )
+    return _bag(s.pages, s.page[child], code, pc.binary_join_element_wise(outer, inner, ">"))
+
+
+def _short_texts(s: PartStructure, tokens: Runs, words: pa.Array) -> Bag:
+    """Blocks of a few words, such as "add to cart", with every number as 0."""
+    is_short = (tokens.lengths > 0) & (tokens.lengths <= _SHORT_TEXT_WORDS)
+    short = np.flatnonzero(is_short & (s.region <= Region.SHARED) & ~s.is_template)
+    own = tokens.take(short)
+    used, word = np.unique(own.values, return_inverse=True)
+    plain = pc.replace_substring_regex(pc.utf8_lower(words.take(used)), "[0-9][0-9.]*", "0")
+    lists = pa.ListArray.from_arrays(own.offsets.astype(np.int32), plain.take(word))
+    return _bag(s.pages, s.block_page[short], *dictionary_encode(pc.binary_join(lists, "_")))
+
+
+def _metadata(pages: int, metadata: pa.Array) -> tuple[Bag, Bag]:
+    """The types that each page declares, and the names of its other metadata."""
+    entries, page = metadata.flatten(), to_numpy(pc.list_parent_indices(metadata))
+    name, is_typed = (
+        entries.field("name"),
+        to_numpy(pc.is_in(entries.field("name"), strings(_TYPED))),
+    )
+    value = pc.replace_substring_regex(
+        pc.utf8_lower(entries.field("value").filter(is_typed)), ".*[/#]", ""
+    )
+    # JSON-LD and microdata name the same types.
+    prefix = pc.replace_substring_regex(name.filter(is_typed), "^(@|item)type$", "type")
+    types = pc.utf8_slice_codeunits(
+        pc.binary_join_element_wise(prefix, value, ":"), 0, _LONGEST_SYMBOL
+    )
+
+    def bag(kept: Bools, terms: pa.Array) -> Bag:
+        found = _bag(
+            pages, page[kept], *dictionary_encode(pc.replace_substring_regex(terms, r"\s+", "_"))
+        )
+        return Bag(presence(found.amounts), found.terms)
+
+    return bag(is_typed, types), bag(~is_typed, name.filter(~is_typed))
+
+
+def symbols_of(
+    s: PartStructure, tokens: Runs, words: pa.Array, metadata: pa.Array
+) -> dict[str, Bag]:
+    """Each kind of symbol. `tokens` has the words of each block."""
+    held = np.flatnonzero(s.in_content & (s.block_element >= 0))
+    classes, frame_classes = _class_words(s, s.is_content, s.has_tag(*_FRAME_TAGS))
+    types, names = _metadata(s.pages, metadata)
+    layout = layout_of(s, tokens.lengths)
+    return {
+        "tags": _bag(s.pages, s.page[s.is_content], s.tag[s.is_content], s.tag_names),
+        "tag_pairs": _tag_pairs(s),
+        "text_tags": _bag(
+            s.pages,
+            s.block_page[held],
+            s.tag[s.block_element[held]],
+            s.tag_names,
+            tokens.lengths[held],
+        ),
+        "classes": classes,
+        "frame_classes": frame_classes,
+        "declared_types": types,
+        "metadata": names,
+        "short_texts": _short_texts(s, tokens, words),
+        "layout": Bag(
+            csr_array(np.stack([*layout.values()], 1).astype(np.float32)), strings([*layout])
+        ),
+    }
+
+
+def joined_bags(bags: Mapping[str, Bag]) -> tuple[Sparse, pa.Table]:
+    """All kinds as one matrix of pages by symbols, and the kind and term of each symbol."""
+    matrix = hstack([bag.amounts for bag in bags.values()], format="csr")
+    matrix.eliminate_zeros()
+    kinds = pa.concat_arrays([pa.repeat(kind, len(bag.terms)) for kind, bag in bags.items()])
+    table = pa.table(
+        {"kind": kinds, "term": pa.concat_arrays([bag.terms for bag in bags.values()])}
+    )
+    return matrix, table
