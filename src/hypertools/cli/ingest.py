@@ -28,12 +28,14 @@ from hypertools.cli import shared
     help="The HTML reader.",
 )
 @click.option(
-    "--url-column", metavar="NAME", help="In JSON Lines and Parquet. Default: url, or a like name."
+    "--url-column",
+    metavar="NAME",
+    help="In JSON and Parquet; a.b is b inside a. Default: url, or a like name.",
 )
 @click.option(
     "--html-column",
     metavar="NAME",
-    help="In JSON Lines and Parquet. Default: html, or a like name.",
+    help="In JSON and Parquet. Default: html, or a like name.",
 )
 @shared.sites
 @shared.workers
@@ -41,8 +43,8 @@ def command(sources: tuple[str, ...], output: str, workers: Any, **options: Any)
     """Read saved crawls into a corpus of pages and links.
 
     A SOURCE is a WARC, ARC or WACZ file; a wget or HTTrack mirror or a folder of pages, or a tar or
-    zip archive of one; a JSON Lines or Parquet file; or - for standard input. Whatever does not
-    become a page is listed in the corpus's skipped/ table.
+    zip archive of one; a JSON, JSON Lines or Parquet file, or a folder of them; or - for standard
+    input. Whatever does not become a page is listed in the corpus's skipped/ table.
 
     \b
         hypertools ingest crawl.warc.gz mirror/ -o corpus

@@ -21,6 +21,7 @@ from hypertools.arrays.numeric import Array, Ints
 from hypertools.crawl import limits, records, scratch
 from hypertools.crawl.html.content import content_table
 from hypertools.crawl.html.markup import Page, plain_text_page, xhtml_as_html
+from hypertools.crawl.mirrors import likely_site_url
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind, Record
 from hypertools.crawl.sources.members import printable
@@ -73,7 +74,7 @@ def write_batch(
     read = reader_for(options)
     pages: list[Page] = []
     kept = []
-    for entry, text in _with_texts(entries):
+    for entry, text in _with_texts(entries, source[1], options.base_url):
         if entry.record.kind != Kind.PAGE:
             kept.append(entry)
             continue
@@ -121,11 +122,20 @@ def _select(
     return entries, skipped, left_out
 
 
-def _with_texts(entries: Sequence[_Entry]) -> Iterator[tuple[_Entry, str]]:
+def _with_texts(
+    entries: Sequence[_Entry], source: str, base_url: str | None
+) -> Iterator[tuple[_Entry, str]]:
     """Each entry with its decoded body. Decoding a megabyte ahead is faster than page by page."""
     sized = ((entry, len(entry.record.body)) for entry in entries)
     for some in batches(sized, repeat(_DECODED_AT_ONCE)):
-        yield from [(e, html_to_unicode(e.record.content_type, e.record.body)[1]) for e in some]
+        yield from [(entry, _text(entry, source, base_url)) for entry in some]
+
+
+def _text(entry: _Entry, source: str, base_url: str | None) -> str:
+    """Where a page names no encoding, its country's domain guides the guess."""
+    record = entry.record
+    url = entry.url or likely_site_url(record.path, source, base_url)
+    return html_to_unicode(record.content_type, record.body, url=url)[1]
 
 
 def _write_content(build: Build, name: str, pages: Sequence[Page]) -> Ints:

@@ -15,10 +15,11 @@ from hypertools.crawl.limits import FalseCut
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.parts import write_part
 from hypertools.crawl.records import Record
+from hypertools.crawl.sources.json_rows import NO_PAGES
 from hypertools.crawl.sources.pieces import (
+    STREAMS,
     Piece,
     Source,
-    Stream,
     batch_sizes,
     batches,
     divide,
@@ -75,7 +76,7 @@ def ingest(
     options: IngestOptions | None = None,
     workers: Workers = ALL_CORES,
 ) -> Ingested:
-    """Read folders, archives, WARC, JSON Lines or Parquet files, and write a corpus."""
+    """Read folders, archives, WARC, JSON or Parquet files, and write a corpus."""
     options = options or IngestOptions()
     if isinstance(sources, str) or not sources:
         raise UsageError("ingest takes a list of one or more sources")
@@ -170,7 +171,7 @@ def _tasks(
     pieces = (piece for n, source in enumerate(sources) for piece in divide(n, source, cut=cut))
     for number, piece in enumerate(pieces):
         task = _Task(number, piece, sources[piece.source].short_name)
-        if local and isinstance(piece, Stream):  # unpack it here, and parse on every core
+        if local and isinstance(piece, STREAMS):  # unpack it here, and parse on every core
             yield from (replace(task, batch=batch) for batch in _batches(piece, options))
         else:
             yield task
@@ -223,6 +224,8 @@ def _check(
     for source, found, skipped in zip(sources, catalogue["found"], reasons):
         if not found and LEFT_OUT not in skipped:
             held = f"its records were skipped: {_by_reason(skipped)}" if skipped else "it is empty"
+            if NO_PAGES in skipped:
+                held += "; name the fields of a page with --url-column and --html-column"
             raise DataError(f"{source.name}: gives no page; {held}")
     sites = some_of(catalogue["some_sites"])
     for name in catalogue["unknown_sites"]:

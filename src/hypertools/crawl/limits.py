@@ -1,10 +1,12 @@
 """Limits on one record, each far above what real sites have. Past one, the record is refused."""
 
 PAGE_BYTES = 32 << 20
+# JSON spends up to six bytes on a character that takes two in UTF-8.
+ROW_BYTES = 3 * PAGE_BYTES
 LINKS_PER_PAGE = 200_000
 NESTING = 20_000
 REDIRECTS = 20
-# gzip never gets past 1,032 to 1, so this stops only xz and bzip2 files made to explode.
+# gzip never gets past 1,032 to 1, so this stops only xz, bzip2 and zstd files made to explode.
 EXPANSION = 2_000
 EXPANSION_ALLOWANCE = 256 << 20
 

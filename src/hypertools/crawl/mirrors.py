@@ -4,6 +4,8 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -58,6 +60,21 @@ def file_addresses(
         ):
             addresses[number] = address
     return addresses
+
+
+def likely_site_url(path: str, source: str, base_url: str | None) -> str | None:
+    """A file's site, as far as that can be told before the whole source has been seen."""
+    if base_url:
+        return typed_url(base_url)
+    return _site_of_folder(f"{source}/{path}".rpartition("/")[0])
+
+
+@lru_cache(1024)
+def _site_of_folder(folder: str) -> str | None:
+    """Of folders named like hosts, one directly inside another is the host."""
+    chain = _hosts_along(folder)
+    inner = (b for a, b in pairwise(chain) if b.rpartition("/")[0] == a)
+    return f"{_base_of(next(inner, chain[0]))}/" if chain else None
 
 
 def _host_folders(paths: Sequence[str]) -> list[str]:

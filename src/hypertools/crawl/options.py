@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from hypertools.choices import DEFAULT_PARSER, PARSERS, SITE_RULES
-from hypertools.crawl.sources.datasets import Columns
+from hypertools.crawl.sources.columns import Columns
 from hypertools.errors import UsageError
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.urls.identity import host_of, typed_url

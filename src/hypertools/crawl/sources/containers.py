@@ -14,12 +14,11 @@ from typing import BinaryIO, cast
 
 from hypertools.crawl import limits, records
 from hypertools.crawl.records import Kind, Record
-from hypertools.crawl.sources import datasets, decompression, members
-from hypertools.crawl.sources.datasets import Columns
+from hypertools.crawl.sources import decompression, json_rows, members, parquet
+from hypertools.crawl.sources.columns import Columns
 from hypertools.crawl.sources.zip_salvage import salvage_zip
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{")
 _MOST_NESTED_ARCHIVES = 3
 _OUTSIDE = "its name leads outside the archive"
 
@@ -45,18 +44,35 @@ def read_container(
                 with tempfile.TemporaryFile() as copy:
                     shutil.copyfileobj(plain, copy)
                     yield from _read_indexed(copy, head, name, columns, depth)
-        elif _JSON_LINES.match(head):
-            yield from datasets.read_json_lines(plain, name, columns)
-        elif head.startswith(b"\x28\xb5\x2f\xfd"):
-            yield records.skipped(name, "compressed with zstd; pipe it through `zstd -dc`")
+        elif json_rows.is_json(head):
+            yield from json_rows.read_json(plain, name, columns)
         else:
             yield _read_single_page(head, plain, name)
     except decompression.Damaged as damage:
         yield Record(name, Kind.DAMAGE, str(damage))
 
 
+def read_file(
+    stream: BinaryIO, size: int, path: str, origin: str, columns: Columns, *, beside_html: bool
+) -> Iterator[Record]:
+    """A file of a folder or archive whose name does not say that it is a crawl."""
+    if not members.is_json(path):
+        yield from members.read_member(stream, size, path, origin)
+        return
+    try:
+        head, plain = decompression.unpacked(stream)
+        if json_rows.is_json(head):
+            yield from json_rows.read_json_if_crawl(plain, origin, columns, beside_html=beside_html)
+        elif path.endswith(members.PACKINGS):
+            yield records.skipped(origin, "not HTML")
+        else:
+            yield from members.read_member(plain, size, path, origin)
+    except decompression.Damaged as damage:
+        yield Record(origin, Kind.DAMAGE, str(damage))
+
+
 def _read_single_page(head: bytes, stream: BinaryIO, name: str) -> Record:
-    path = re.sub(r"\.(gz|xz|bz2)$", "", posixpath.basename(name))
+    path = re.sub(r"\.(gz|xz|bz2|zst)$", "", posixpath.basename(name))
     body = stream.read(limits.PAGE_BYTES + 1)
     if len(body) > limits.PAGE_BYTES:
         return records.skipped(name, limits.TOO_LARGE)
@@ -71,7 +87,7 @@ def _read_indexed(
     """Formats with their table of contents at the end."""
     if head.startswith(_ZIP):
         return _read_zip(file, name, columns, depth)
-    return datasets.read_parquet(file, name, columns)
+    return parquet.read_parquet(file, name, columns)
 
 
 def _inside(path: str) -> str | None:
@@ -79,15 +95,20 @@ def _inside(path: str) -> str | None:
     return None if path.partition("/")[0] == ".." else path
 
 
-def _read_entry(
-    stream: BinaryIO, size: int, path: str, name: str, columns: Columns, depth: int
-) -> Iterator[Record]:
-    if members.is_container(path):
-        return read_container(stream, f"{name}/{path}", columns, depth + 1)
-    found = members.read_member(stream, size, path, f"{name}/{path}")
-    return (
-        record._replace(identifier=record.origin) if record.path else record for record in found
-    )
+class _Entries:
+    """Reads the entries of one archive, in their order."""
+
+    def __init__(self, name: str, columns: Columns, depth: int) -> None:
+        self._name, self._columns, self._depth = name, columns, depth
+        self._has_html = False
+
+    def read(self, stream: BinaryIO, size: int, path: str) -> Iterator[Record]:
+        origin = f"{self._name}/{path}"
+        if members.is_container(path):
+            return read_container(stream, origin, self._columns, self._depth + 1)
+        self._has_html = self._has_html or members.is_html(path)
+        found = read_file(stream, size, path, origin, self._columns, beside_html=self._has_html)
+        return (record._replace(identifier=origin) if record.path else record for record in found)
 
 
 def _link(path: str, target: str, name: str) -> Record:
@@ -140,7 +161,7 @@ class _TarEntry:
 
 
 def _read_tar(stream: BinaryIO, name: str, columns: Columns, depth: int) -> Iterator[Record]:
-    forward = _Forward(stream)
+    forward, entries = _Forward(stream), _Entries(name, columns, depth)
     try:
         archive = tarfile.TarFile(fileobj=cast(BinaryIO, forward))
         while entry := archive.next():
@@ -156,7 +177,7 @@ def _read_tar(stream: BinaryIO, name: str, columns: Columns, depth: int) -> Iter
                 yield _link(path, entry.linkname, name)
             elif entry.isreg() and not entry.issparse():
                 content = cast(BinaryIO, _TarEntry(forward, entry.size))
-                yield from _read_entry(content, entry.size, path, name, columns, depth)
+                yield from entries.read(content, entry.size, path)
             else:
                 yield records.skipped(f"{name}/{path}", "not a regular file")
     except tarfile.TarError:
@@ -170,6 +191,7 @@ def _read_tar(stream: BinaryIO, name: str, columns: Columns, depth: int) -> Iter
 
 def _read_zip(file: BinaryIO, name: str, columns: Columns, depth: int) -> Iterator[Record]:
     archives: Iterable[zipfile.ZipFile]
+    entries = _Entries(name, columns, depth)
     try:
         archives = [zipfile.ZipFile(file)]
     except zipfile.BadZipFile:
@@ -189,7 +211,7 @@ def _read_zip(file: BinaryIO, name: str, columns: Columns, depth: int) -> Iterat
                     target = content.read(4096).decode(errors="replace")
                     yield _link(path, posixpath.join(posixpath.dirname(path), target), name)
                 else:
-                    yield from _read_entry(content, entry.file_size, path, name, columns, depth)
+                    yield from entries.read(content, entry.file_size, path)
         except (zipfile.BadZipFile, zlib.error, EOFError):
             yield Record(f"{name}/{path}", Kind.DAMAGE, decompression.CORRUPT)
         except (RuntimeError, NotImplementedError):

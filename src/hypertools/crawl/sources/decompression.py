@@ -3,14 +3,28 @@
 import bz2
 import io
 import lzma
+import re
+import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any, BinaryIO, cast
 
 from isal import igzip_lib
 
 from hypertools.crawl import limits
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 GZIP = b"\x1f\x8b\x08"
+_ZSTD = b"\x28\xb5\x2f\xfd"
+# A frame of data, or a skippable one, such as a table for seeking.
+_ZSTD_FRAME = re.compile(re.escape(_ZSTD) + rb"|[\x50-\x5f]\x2a\x4d\x18")
+# A `.warc.zst` may start with a skippable frame that holds the dictionary of all the others.
+_ZSTD_DICTIONARY = b"\x5d\x2a\x4d\x18"
+_DICTIONARY_BYTES = 32 << 20
 BLOCK = 1 << 16
 CUT_SHORT = "the file is cut short"
 CORRUPT = "the compressed data is corrupt"
@@ -18,9 +32,10 @@ CORRUPT = "the compressed data is corrupt"
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     GZIP: lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP),
     b"\xfd7zXZ\x00": lzma.LZMADecompressor,
+    _ZSTD: zstd.ZstdDecompressor,
     **{b"BZh%d1AY" % level: bz2.BZ2Decompressor for level in range(1, 10)},
 }
-_CORRUPTION: Any = (igzip_lib.IsalError, lzma.LZMAError, OSError)
+_CORRUPTION: Any = (igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError, OSError)
 
 
 class Damaged(Exception):
@@ -30,8 +45,18 @@ class Damaged(Exception):
 class Unpacker(io.RawIOBase):
     """Unpacks members one after another, as far as the one that starts at `stop` or later."""
 
-    def __init__(self, packed: BinaryIO, magic: bytes, stop: int | None = None) -> None:
+    def __init__(
+        self,
+        packed: BinaryIO,
+        magic: bytes,
+        stop: int | None = None,
+        dictionary: zstd.ZstdDict | None = None,
+    ) -> None:
         self._packed, self._magic, self._stop = packed, magic, stop
+        self._start = _ZSTD_FRAME if magic == _ZSTD else re.compile(re.escape(magic))
+        self._new_member = _DECOMPRESSORS[magic]
+        if dictionary is not None:
+            self._new_member = partial(zstd.ZstdDecompressor, dictionary)
         self._member: Any = None
         self._waiting = b""
         self._last_fed = b""
@@ -65,7 +90,7 @@ class Unpacker(io.RawIOBase):
 
     def _start_member(self) -> bool:
         """Move to the next member, past any padding or damage."""
-        while (found := self._waiting.find(self._magic)) < 0:
+        while not (found := self._start.search(self._waiting)):
             block = self._fetch()
             if self._waiting.strip(b"\0") and not self._lost and not block:
                 self._lost = True
@@ -74,10 +99,10 @@ class Unpacker(io.RawIOBase):
                 self._waiting = b""
                 return False
             self._pass_over(len(self._waiting) - len(self._magic) + 1, block)
-        self._pass_over(found)
+        self._pass_over(found.start())
         if self._stop is not None and self.position >= self._stop:
             return False
-        self._member = _DECOMPRESSORS[self._magic]()
+        self._member = self._new_member()
         return True
 
     def _pass_over(self, count: int, more: bytes = b"") -> None:
@@ -110,19 +135,18 @@ class _Rejoined(io.RawIOBase):
     """A stream whose first bytes were read to see what it is."""
 
     def __init__(self, head: bytes, rest: BinaryIO, damage: Damaged | None) -> None:
-        self._head, self._rest, self._damage = head, rest, damage
+        self._head, self._rest, self._damage = io.BytesIO(head), rest, damage
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        if self._head:
-            data, self._head = self._head[: len(buffer)], self._head[len(buffer) :]
-        elif damage := self._damage:
+        if count := self._head.readinto(buffer):
+            return count
+        if damage := self._damage:
             self._damage = None
             raise damage
-        else:
-            data = cast(io.BufferedIOBase, self._rest).read1(len(buffer))
+        data = cast(io.BufferedIOBase, self._rest).read1(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
@@ -133,18 +157,41 @@ def buffered(raw: io.RawIOBase) -> BinaryIO:
 
 def unpacked(stream: BinaryIO) -> tuple[bytes, BinaryIO]:
     """The first bytes of a stream once unpacked, and all of that unpacked stream."""
-    head, stream = _peek(stream)
+    head, stream = peek(stream)
+    if _ZSTD_FRAME.match(head):
+        dictionary = _zstd_dictionary(stream) if head.startswith(_ZSTD_DICTIONARY) else None
+        return peek(buffered(Unpacker(stream, _ZSTD, dictionary=dictionary)))
     for magic in _DECOMPRESSORS:
         if head.startswith(magic):
-            return _peek(buffered(Unpacker(stream, magic)))
+            return peek(buffered(Unpacker(stream, magic)))
     return head, stream
 
 
-def _peek(stream: BinaryIO) -> tuple[bytes, BinaryIO]:
-    head, damage = b"", None
+def _zstd_dictionary(stream: BinaryIO) -> zstd.ZstdDict:
+    size = int.from_bytes(stream.read(8)[4:], "little")
+    content = stream.read(min(size, _DICTIONARY_BYTES))
     try:
-        while len(head) < 1024 and (more := cast(io.BufferedIOBase, stream).read1(1024)):
-            head += more
-    except Damaged as error:
-        damage = error
+        if content.startswith(_ZSTD):
+            content = zstd.ZstdDecompressor().decompress(content, _DICTIONARY_BYTES)
+        dictionary = zstd.ZstdDict(content)
+        zstd.ZstdDecompressor(dictionary)  # which is what checks it
+    except (zstd.ZstdError, ValueError):
+        raise Damaged("its zstd dictionary is cut short or corrupt") from None
+    return dictionary
+
+
+def peek(stream: BinaryIO, size: int = 1024) -> tuple[bytes, BinaryIO]:
+    """The first bytes of a stream, and all of that stream."""
+    head, damage = read_intact(stream, size)
     return head, buffered(_Rejoined(head, stream, damage))
+
+
+def read_intact(stream: BinaryIO, size: int) -> tuple[bytes, Damaged | None]:
+    """Up to `size` bytes, and the damage that ended them, if any. `read` would lose those bytes."""
+    data, buffer = bytearray(), cast(io.BufferedIOBase, stream)
+    try:
+        while (left := size - len(data)) and (more := buffer.read1(min(left, 1 << 20))):
+            data += more
+    except Damaged as damage:
+        return bytes(data), damage
+    return bytes(data), None

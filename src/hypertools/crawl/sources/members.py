@@ -7,13 +7,15 @@ from typing import BinaryIO
 from hypertools.crawl import limits, records
 from hypertools.crawl.records import Kind, Record
 
+PACKINGS = (".gz", ".xz", ".bz2", ".zst")
+_JSON = tuple(f".json{packing}" for packing in ("", *PACKINGS))
 _CONTAINERS = (
     ".parquet",
     ".wacz",
     *(
         f".{kind}{packing}{state}"
-        for kind in ("warc", "arc", "jsonl", "jl", "ndjson")
-        for packing in ("", ".gz", ".xz", ".bz2")
+        for kind in ("warc", "arc", "jsonl", "jsonlines", "jl", "ndjson")
+        for packing in ("", *PACKINGS)
         for state in ("", ".open")
     ),
 )
@@ -34,6 +36,14 @@ _CONTENT_TYPE = re.compile(rb"^content-type:(.*)$", re.IGNORECASE | re.MULTILINE
 def is_container(path: str) -> bool:
     """Whether a file in a folder or archive is itself a crawl, and so is to be opened."""
     return path.lower().endswith(_CONTAINERS)
+
+
+def is_json(path: str) -> bool:
+    return path.lower().endswith(_JSON)
+
+
+def is_html(path: str) -> bool:
+    return path.rpartition(".")[2].lower() in _TYPES
 
 
 def printable(name: str) -> str:

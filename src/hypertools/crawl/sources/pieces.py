@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from hypertools.crawl import records
 from hypertools.crawl.records import Record
 from hypertools.crawl.sources import containers, decompression, members
-from hypertools.crawl.sources.datasets import Columns
+from hypertools.crawl.sources.columns import Columns
 from hypertools.errors import DataError
 from hypertools.files import files
 from hypertools.files.guard import note_input
@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 _RECORD_OVERHEAD = 512
 _GZIP_RATIO = 4
 _SMALLEST_BATCH, _USUAL_BATCH, _LARGEST_BATCH = 1 << 20, 4 << 20, 24 << 20
-_SUFFIXES = re.compile(r"(\.(tar|gtar|tgz|gz|xz|bz2|zip|w?arc|wacz|jsonl?|jl|parquet|html?))+$")
+_SUFFIXES = re.compile(r"(\.(tar|gtar|tgz|gz|xz|bz2|zst|zip|w?arc|wacz|jsonl?|jl|parquet|html?))+$")
 
 
 class File(NamedTuple):
@@ -53,6 +53,7 @@ class Files:
     name: str
     folder: str
     listing: Sequence[File]
+    beside_html: bool  # whether the whole folder has any HTML file
 
     def read(self, columns: Columns) -> Iterator[Record]:
         for file in self.listing:
@@ -63,9 +64,15 @@ class Files:
                 continue
             try:
                 with files.open_listed(f"{self.folder}/{file.path}", file.size) as stream:
-                    yield from members.read_member(stream, file.size, path, origin)
+                    yield from containers.read_file(
+                        stream, file.size, path, origin, columns, beside_html=self.beside_html
+                    )
             except OSError as error:
                 yield records.skipped(origin, f"cannot be read: {error.strerror}")
+
+
+class LargeJson(Files):
+    """One JSON file of a folder, which may hold many batches of pages."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,7 @@ class WarcRange:
 
 
 Piece = Files | Stream | WarcRange
+STREAMS = (Stream, LargeJson)
 
 
 def batch_bytes(number: int) -> int:
@@ -123,7 +131,7 @@ def batches(sized: Iterable[tuple[Item, int]], wanted: Iterable[int]) -> Iterato
 
 def batch_sizes(piece: Piece) -> Iterator[int]:
     """The sizes of a piece's batches. Only a stream has many; other pieces are cut to fit one."""
-    return map(batch_bytes, count()) if isinstance(piece, Stream) else repeat(2 * _LARGEST_BATCH)
+    return map(batch_bytes, count()) if isinstance(piece, STREAMS) else repeat(2 * _LARGEST_BATCH)
 
 
 def _folder_sizes(total: int) -> Iterator[int]:
@@ -243,15 +251,18 @@ def divide(number: int, source: Source, *, cut: bool) -> Iterator[Piece]:
         yield from _divide_file(number, source.name, source.path, cut)
         return
     loose = []
+    has_html = any(members.is_html(file.path) for file in source.listing)
     for file in source.listing:
         if members.is_container(file.path) and not file.refusal:
             name = posixpath.join(source.name, members.printable(file.path))
             yield from _divide_file(number, name, f"{source.path}/{file.path}", cut)
+        elif file.size > _SMALLEST_BATCH and members.is_json(file.path):
+            yield LargeJson(number, source.name, source.path, [file], has_html)
         else:
             loose.append((file, file.size))
     total = sum(size + _RECORD_OVERHEAD for _, size in loose)
     for batch in batches(loose, _folder_sizes(total)):
-        yield Files(number, source.name, source.path, batch)
+        yield Files(number, source.name, source.path, batch, has_html)
 
 
 def _divide_file(number: int, name: str, path: str, cut: bool) -> Iterator[Piece]:
