@@ -207,10 +207,11 @@ def test_a_broken_document_gives_its_intact_rows(tmp_path, any_size, caplog, sta
     assert "the rest is not valid JSON (invalid char in json text)" in caplog.text
 
 
-def test_a_bad_line_costs_only_itself(tmp_path):
+def test_a_bad_line_costs_only_itself(tmp_path, caplog):
     latin = lines(ROWS[:1], ensure_ascii=False).encode("latin-1")
     corpus = read(tmp_path, b"{oops\n" + lines(ROWS).encode() + latin)
     assert corpus.reasons == ["not UTF-8, as JSON has to be", "not a JSON object"]
+    assert "line 1: not a JSON object" in caplog.text
 
 
 def test_a_page_over_the_limit_does_not_end_a_document(tmp_path, monkeypatch):

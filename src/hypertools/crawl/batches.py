@@ -145,7 +145,8 @@ def _write_content(build: Build, name: str, pages: Sequence[Page]) -> Ints:
     content = content_table(pages)
     scratch.CONTENT.write(build, content, name)
     text, links = pc.binary_length(content["text"]), pc.list_value_length(content["links"])
-    sizes: Ints = to_numpy(text) + 100 * to_numpy(links) + 200
+    structure = sum(to_numpy(pc.list_value_length(content[n])) for n in ("elements", "blocks"))
+    sizes: Ints = to_numpy(text) + 100 * to_numpy(links) + 50 * structure + 200
     return sizes
 
 

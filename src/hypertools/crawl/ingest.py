@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import pyarrow as pa
+
 from hypertools.crawl import scratch
 from hypertools.crawl.batches import LEFT_OUT, ParsedBatch, reader_for, write_batch
 from hypertools.crawl.catalogue import Catalogue, Origin, write_catalogue
@@ -104,6 +106,7 @@ def _ingest(
         tasks = _tasks(sources, options, cut=cut and not piped, local=not workers.scheduler)
         results = workers.map(partial(_parse, build, options), tasks, "reading")
         parsed = [batch for result in results for batch in result]
+        pa.system_memory_pool().release_unused()  # what a stream's batches took in this process
         _warn_of_damage(parsed)
         if not parsed:
             raise DataError(f"{sources[0].name}: gives no page; it holds no files")

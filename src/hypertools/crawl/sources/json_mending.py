@@ -12,7 +12,7 @@ from hypertools.crawl.sources import decompression
 
 _BLOCK = 1 << 20
 _PAIR_OR_HALF = re.compile(rb"\\u[dD](?:([89abAB]..\\u[dD][c-fC-F]..)|[89a-fA-F]..)")
-_NOT_A_NUMBER = re.compile(rb"NaN|Infinity")
+_NOT_NUMBERS = (re.compile(rb"NaN"), re.compile(rb"Infinity"))  # far faster than one pattern
 
 
 def mended_blocks(stream: BinaryIO) -> Iterator[bytes]:
@@ -55,13 +55,12 @@ def _between_escapes(block: bytes) -> int:
 
 def _mended(block: bytes, masked: bytes, in_string: bool) -> bytes:
     edits = [(*half.span(), rb"\ufffd") for half in _PAIR_OR_HALF.finditer(masked) if not half[1]]
-    if b"NaN" in masked or b"Infinity" in masked:
-        position = 0
-        for word in _NOT_A_NUMBER.finditer(masked):
-            in_string ^= masked.count(b'"', position, word.start()) % 2 == 1
-            position = word.start()
-            if not in_string:
-                edits.append((*word.span(), b"0"))
+    position = 0
+    for start, stop in sorted(found.span() for p in _NOT_NUMBERS for found in p.finditer(masked)):
+        in_string ^= masked.count(b'"', position, start) % 2 == 1
+        position = start
+        if not in_string:
+            edits.append((start, stop, b"0"))
     pieces, position = [], 0
     for start, stop, replacement in sorted(edits):
         pieces += [block[position:start], replacement]

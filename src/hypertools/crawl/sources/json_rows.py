@@ -131,9 +131,9 @@ def _line_rows(stream: BinaryIO, name: str, columns: Columns) -> Iterator[_Row]:
                 for item, fields in enumerate(pages, 1):
                     yield fields, origin if len(pages) == 1 else f"{origin}, item {item}"
             elif text.decode(errors="ignore").encode() != text and text.endswith(b"}"):
-                yield records.skipped(origin, "not UTF-8, as JSON has to be")
+                yield Record(origin, Kind.DAMAGE, "not UTF-8, as JSON has to be")
             elif line.endswith(b"\n"):
-                yield records.skipped(origin, "not a JSON object")
+                yield Record(origin, Kind.DAMAGE, "not a JSON object")
             else:
                 yield Record(origin, Kind.DAMAGE, decompression.CUT_SHORT)
 
