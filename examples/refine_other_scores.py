@@ -17,7 +17,8 @@ from sklearn.svm import LinearSVC
 from hypertools import api
 
 corpus, index, labels = sys.argv[1:]
-pages = pq.read_table(f"{corpus}/pages").join(pa.csv.read_csv(labels), "url", join_type="inner")
+pages = pq.read_table(f"{corpus}/pages", columns=["url", "site", "text"])
+pages = pages.join(pa.csv.read_csv(labels), "url", join_type="inner")
 url, site, text, label = (np.array(pages[name]) for name in ("url", "site", "text", "label"))
 
 classifier = make_pipeline(TfidfVectorizer(), LinearSVC(random_state=0))
