@@ -191,7 +191,7 @@ def made_up_relation(corpus, path):
     from hypertools.tables.labels import Labels
 
     web = Index(corpus.index).load(views=())
-    labels = Labels(corpus.labels).match(web.url, web.key)
+    labels = Labels(corpus.labels).match(web.url, web.directory)
     guide, reference = (
         labels.positive[:, labels.classes.index(name)] for name in ("guide", "reference")
     )

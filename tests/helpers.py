@@ -97,6 +97,12 @@ def ingested(folder, *sources, **options):
     return corpus
 
 
+def crawled(folder, pages, **options):
+    """The corpus of `{url: html}`."""
+    pq.write_table(pa.table({"url": [*pages], "html": [*pages.values()]}), folder / "rows.parquet")
+    return ingested(folder, folder / "rows.parquet", **options)
+
+
 def warc_record(kind, url, block, date="2024-01-01T00:00:00Z", **fields):
     lines = [f"WARC-{name.replace('_', '-')}: {value}" for name, value in fields.items()]
     head = [

@@ -13,7 +13,9 @@ from isal import isal_zlib
 
 from helpers import COMMAND, HEADER, ROOT, Corpus, gzipped, ingested, response, write_files
 from hypertools.arrays.arrow import dictionary_encode
-from hypertools.crawl import catalogue, scratch
+from hypertools.crawl import scratch
+from hypertools.crawl.catalogue import layout
+from hypertools.crawl.records import Kind
 
 E = "http://e.example/"
 TEN_GB = 10 << 30
@@ -165,7 +167,7 @@ def test_the_catalogue_holds_over_2_gb_of_origins(tmp_path, monkeypatch):
         if not path.endswith(".entries"):
             return table
         alias = table.set_column(0, "origin", origin)
-        kind = pa.array([catalogue.Kind.ALIAS], pa.int32())
+        kind = pa.array([Kind.ALIAS], pa.int32())
         alias = alias.set_column(alias.column_names.index("kind"), "kind", kind)
         return pa.concat_tables([table, *[alias] * 130])
 
@@ -177,7 +179,7 @@ def test_long_tables_of_the_catalogue_are_written_in_pieces(tmp_path, monkeypatc
     names = [f"{c}/uni/http:^^e.example^{n}.html" for c in ("course", "staff") for n in range(20)]
     crawl = write_files(tmp_path / "crawl", dict.fromkeys(names, "<p>x"))
     whole = ingested(tmp_path / "whole", crawl)
-    monkeypatch.setattr(catalogue, "_BYTES_AT_ONCE", 200)
+    monkeypatch.setattr(layout, "_BYTES_AT_ONCE", 200)
     for _ in range(2):
         pieces = ingested(tmp_path / "pieces", crawl)
     assert len(os.listdir(pieces.folder / "skipped")) > 2

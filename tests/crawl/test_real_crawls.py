@@ -4,11 +4,13 @@ import json
 import re
 import tarfile
 
+import numpy as np
 import pytest
 
-from helpers import Corpus, ingested
+from helpers import Corpus, ingested, rows_of, write_files
 from hypertools import api
-from hypertools.urls.identity import canonical
+from hypertools.urls.addresses import Addresses
+from hypertools.urls.identity import canonical, page_keys
 
 
 @pytest.mark.parametrize("parser", ["turbohtml", "bs4"])
@@ -35,6 +37,33 @@ def test_webkb_has_the_pages_and_links_that_the_thesis_counts(webkb):
     assert not any(re.search("<!WA|^Server: ", page["text"]) for page in corpus.pages.values())
 
 
+def test_tracking_on_every_link_of_webkb_changes_no_link(data, webkb, tmp_path):
+    link = re.compile(rb"""(href\s*=\s*")([^"#<>]*[^"#<>\s])(?=\s*["#])""", re.IGNORECASE)
+
+    def tagged(found):
+        return found[0] + (b"&" if b"?" in found[2] else b"?") + b"utm_source=x&gclid=1"
+
+    with tarfile.open(data / "webkb-data.gtar.gz") as archive:
+        files = {
+            member.name: link.sub(tagged, archive.extractfile(member).read())
+            for member in archive
+            if member.isfile() and "/misc/" not in member.name
+        }
+    corpus = ingested(tmp_path, write_files(tmp_path / "tagged", files))
+    assert corpus.graph == Corpus(webkb.corpus).graph
+
+
+@pytest.mark.parametrize("name", ["blogs", "labs"])
+def test_sites_of_today_lose_their_stubs_and_keep_their_labelled_pages(data, tmp_path, name):
+    corpus = ingested(tmp_path, data / f"{name}.tar.xz")
+    with tarfile.open(data / f"{name}.tar.xz") as archive:
+        labels = rows_of(archive.extractfile(f"{name}/labels.csv").read().decode(), ",")
+    kept = np.isin(Addresses([row["url"] for row in labels]).keys, page_keys([*corpus.pages]))
+    assert kept.mean() >= 0.99
+    short = (page for page in corpus.pages.values() if len(page["text"]) < 100)
+    assert not [page["url"] for page in short if re.search("(?i)redirect|^http", page["title"])]
+
+
 def test_five_saved_forms_of_one_site_agree(data, tmp_path):
     with tarfile.open(data / "crawls.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
@@ -50,7 +79,7 @@ def test_five_saved_forms_of_one_site_agree(data, tmp_path):
         return pages - {*missing}, {link for link in links if not {*link} & {*missing}}
 
     pages, links = read("warc/first.warc.gz")
-    assert len(pages) == 74
+    assert len(pages) == 73
     assert read("warc/revisit.warc.gz", "warc/first.warc.gz") == (pages, links)
     # wget -E adds a suffix, and saves a redirect's target under the address that it asked for.
     renamed = {f"{page}.html": page for page in pages} | {
@@ -60,9 +89,9 @@ def test_five_saved_forms_of_one_site_agree(data, tmp_path):
     assert read("wget-k", renamed=renamed) == (pages, links)
     # HTTrack ignored a <base> tag, so it never fetched this page.
     assert read("httrack") == without("/q/dir/leaf.html")
-    # Scrapy follows a meta refresh without keeping the page, and never fetched the search page.
+    # Scrapy never fetched the search page.
     scrapy_pages, scrapy_links = read("scrapy/items.jsonl")
-    assert (scrapy_pages, scrapy_links) == without("/q/meta.html", "/docs/search.html")
+    assert (scrapy_pages, scrapy_links) == without("/docs/search.html")
 
 
 @pytest.mark.parametrize(("name", "least"), [("webkb", 0.96), ("docs7", 0.995)])

@@ -14,7 +14,7 @@ from hypertools import api
 from hypertools.arrays.arrow import strings
 from hypertools.store.index import Index
 from hypertools.tables.labels import Labels
-from hypertools.urls.identity import page_keys
+from hypertools.urls.directory import Directory
 
 A, B = "http://a.example", "http://b.example"
 
@@ -46,7 +46,7 @@ def read(source):
 
 def matched(rows, urls):
     labels = Labels(pa.table({"url": [*rows], "label": [*rows.values()]}))
-    labelled = labels.match(strings(urls), page_keys(urls))
+    labelled = labels.match(strings(urls), Directory.of_urls(urls))
     return {urls[page]: labelled.classes[n] for page, n in zip(*labelled.positive.nonzero())}
 
 

@@ -114,7 +114,9 @@ def test_patterns(tmp_path):
         "t.example/p/old/*": "old",
     }
     rows |= {"http://t.example/p/2": "gift", "t.example/q?id=*": "query", "t.example/a_*": "under"}
-    labelled = Labels(pa.table({"url": [*rows], "label": [*rows.values()]})).match(web.url, web.key)
+    labelled = Labels(pa.table({"url": [*rows], "label": [*rows.values()]})).match(
+        web.url, web.directory
+    )
     found = {
         url[17:]: [c for c, has in zip(labelled.classes, row) if has]
         for url, row in zip(web.url.to_pylist(), labelled.positive)

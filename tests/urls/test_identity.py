@@ -84,6 +84,23 @@ def test_different_pages(one, other):
     assert key(f"e.example{one}") != key(f"e.example{other}")
 
 
+@pytest.mark.parametrize(
+    ("given", "plain"),
+    [
+        ("/a?utm_source=x&UTM_Medium=y", "/a"),
+        ("/a?id=1&gclid=x&b=2&amp;fbclid=3#top", "/a?id=1&b=2"),
+        ("/index.html?srsltid=AfmB", "/"),
+        ("/index.html;jsessionid=1A2B.node1?id=1", "/?id=1"),
+        ("/(S(lit3py55t21z5v55vlm25s55))/a.aspx", "/a.aspx"),
+        ("/a?PHPSESSID=x&sessionid=abc123&sid=" + "0f" * 16, "/a"),
+        ("/a?sid=12&session_id=345&session=keynote&s=lamp&ref=main&utm=1&my_gclid=2", None),
+        ("/a;b=1/(c)?&x", None),
+    ],
+)
+def test_tracking_and_sessions_are_dropped(given, plain):
+    assert page_url(given, "http://e.example/") == "http://e.example" + (plain or given)
+
+
 @pytest.mark.parametrize("pattern", ["*caf%E9*", "a.example/caf%e9/*", "*?a\\b c*"])
 def test_patterns_with_odd_escapes_or_a_backslash(pattern):
     urls = strings(["http://a.example/caf%E8/1", "http://a.example/caf%E9/1?a\\b+c"])

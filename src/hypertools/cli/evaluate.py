@@ -19,6 +19,11 @@ _SCREEN_ROWS = 30
 @shared.min_positives
 @shared.unlabelled
 @click.option(
+    "--index",
+    type=shared.PATH,
+    help="The index that was scored: a label on a redirect or a copy then counts for its page.",
+)
+@click.option(
     "--by-site", is_flag=True, help="Print every class and site, even if they overflow a screen."
 )
 @click.option("--summary", is_flag=True, help="Print only one line for each system.")

@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from itertools import repeat
 from operator import attrgetter
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +17,9 @@ import pyarrow.compute as pc
 from w3lib.encoding import html_to_unicode
 
 from hypertools.arrays.arrow import strings, to_numpy
-from hypertools.arrays.numeric import Array, Ints
+from hypertools.arrays.numeric import Array
 from hypertools.crawl import limits, records, scratch
+from hypertools.crawl.hrefs import prepare_links
 from hypertools.crawl.html.content import content_table
 from hypertools.crawl.html.markup import Page, plain_text_page, xhtml_as_html
 from hypertools.crawl.mirrors import likely_site_url
@@ -26,12 +27,21 @@ from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.records import Kind, Record
 from hypertools.crawl.sources.members import printable
 from hypertools.crawl.sources.pieces import batches
+from hypertools.crawl.symptoms import Symptom, examine
 from hypertools.store.folders import Build
 from hypertools.store.seals import write_part
-from hypertools.urls.identity import fingerprint, page_keys, page_url, page_urls
+from hypertools.urls.identity import (
+    fingerprint,
+    page_keys,
+    page_url,
+    page_urls,
+    route_of,
+    untracked_url,
+)
 
 LEFT_OUT = "site left out by --site or --exclude-site"
 _DECODED_AT_ONCE = 1 << 20
+_DOCUMENTS = (Kind.PAGE, Kind.RENDERED_TEXT)
 _UNUSED = (Kind.SKIPPED, Kind.DAMAGE)
 
 
@@ -50,7 +60,7 @@ class _Entry(NamedTuple):
     url: str
     site: str
     row: int = -1  # in the batch's content
-    refresh: str = ""
+    encoding: str = ""  # of its links' queries
 
 
 def reader_for(options: IngestOptions) -> Callable[[str], Page]:
@@ -74,17 +84,22 @@ def write_batch(
     read = reader_for(options)
     pages: list[Page] = []
     kept = []
-    for entry, text in _with_texts(entries, source[1], options.base_url):
-        if entry.record.kind != Kind.PAGE:
+    for entry, (encoding, text) in _with_texts(entries, source[1], options.base_url):
+        if entry.record.kind not in _DOCUMENTS:
             kept.append(entry)
             continue
         try:
             pages.append(_read_page(entry.record, text, read))
-            kept.append(entry._replace(row=len(pages) - 1, refresh=pages[-1].head.refresh))
+            encoding = prepare_links(pages[-1], entry.record, encoding)
+            kept.append(_Entry(entry.record, entry.url, entry.site, len(pages) - 1, encoding))
         except limits.Refused as refusal:
             skipped.append(records.skipped(entry.record.origin, str(refusal)))
-    sizes = _write_content(build, name, pages)
-    scratch.ENTRIES.write(build, _entries_table(kept, sizes), name)
+    facts = _write_content(build, name, pages, [entry for entry in kept if entry.row >= 0])
+    table = _entries_table(kept, facts)
+    is_challenge = to_numpy(table["symptoms"]) & Symptom.CHALLENGE.value != 0
+    origins = table["origin"].filter(is_challenge).to_pylist()
+    skipped += [records.skipped(origin, records.CHALLENGE) for origin in origins]
+    scratch.ENTRIES.write(build, table.filter(~is_challenge), name)
     reasons = [printable(record.reason) for record in skipped]
     if skipped:
         write_skipped(build, name, strings([r.origin for r in skipped]), strings(reasons))
@@ -112,6 +127,8 @@ def _select(
             if record.kind != Kind.ALIAS:
                 skipped.append(records.skipped(record.origin, "its URL is not valid"))
             continue
+        if "#" in record.url and record.kind in _DOCUMENTS:
+            url = untracked_url(url + route_of(record.url))
         site = url and options.site_of(url, record.site, source)
         # A page that a revisit may refer to is needed even if its site is not.
         if record.kind == Kind.PAGE and url and not record.identifier and not wants(site):
@@ -124,53 +141,69 @@ def _select(
 
 def _with_texts(
     entries: Sequence[_Entry], source: str, base_url: str | None
-) -> Iterator[tuple[_Entry, str]]:
-    """Each entry with its decoded body. Decoding a megabyte ahead is faster than page by page."""
+) -> Iterator[tuple[_Entry, tuple[str, str]]]:
+    """Each entry with its encoding and text. Decoding a megabyte ahead is faster."""
     sized = ((entry, len(entry.record.body)) for entry in entries)
     for some in batches(sized, repeat(_DECODED_AT_ONCE)):
         yield from [(entry, _text(entry, source, base_url)) for entry in some]
 
 
-def _text(entry: _Entry, source: str, base_url: str | None) -> str:
+def _text(entry: _Entry, source: str, base_url: str | None) -> tuple[str, str]:
     """Where a page names no encoding, its country's domain guides the guess."""
     record = entry.record
     url = entry.url or likely_site_url(record.path, source, base_url)
-    return html_to_unicode(record.content_type, record.body, url=url)[1]
+    return html_to_unicode(record.content_type, record.body, url=url)
 
 
-def _write_content(build: Build, name: str, pages: Sequence[Page]) -> Ints:
-    """Returns about how many bytes each page takes."""
+def _write_content(
+    build: Build, name: str, pages: Sequence[Page], entries: Sequence[_Entry]
+) -> dict[str, Any]:
+    """Returns the columns of the entries that come from their content, for each page."""
     if not pages:
-        return np.zeros(0, int)
+        return {}
     content = content_table(pages)
     scratch.CONTENT.write(build, content, name)
+    heads = [page.head for page in pages]
+    found = examine(content, heads, [entry.record.body for entry in entries])
+    canonical = ["" if h.canonical == e.url else h.canonical for h, e in zip(heads, entries)]
     text, links = pc.binary_length(content["text"]), pc.list_value_length(content["links"])
     structure = sum(to_numpy(pc.list_value_length(content[n])) for n in ("elements", "blocks"))
-    sizes: Ints = to_numpy(text) + 100 * to_numpy(links) + 50 * structure + 200
-    return sizes
+    return {
+        "refresh": found.refresh,
+        "canonical": canonical,
+        "base": [(r or c) and (h.base or "") for r, c, h in zip(found.refresh, canonical, heads)],
+        "symptoms": found.symptoms,
+        "text_digest": found.digest,
+        "text_bytes": to_numpy(text),
+        "size": to_numpy(text) + 100 * to_numpy(links) + 50 * structure + 200,
+    }
 
 
-def _entries_table(entries: Sequence[_Entry], sizes: Ints) -> pa.Table:
+def _entries_table(entries: Sequence[_Entry], facts: dict[str, Any]) -> pa.Table:
     if not entries:
         return scratch.ENTRIES.schema.empty_table()
-    kept, urls, sites, rows, refreshes = zip(*entries)
+    kept, urls, sites, rows, encodings = zip(*entries)
     given = dict(zip(Record._fields, zip(*kept)))
     columns = {
-        **{name: given[name] for name in ("origin", "path", "label", "kind", "log")},
+        **{name: given[name] for name in ("origin", "path", "label", "kind", "log", "flaw")},
         **{
             name: [fingerprint(text) if text else 0 for text in given[name]]
-            for name in ("digest", "identifier")
+            for name in ("digest", "identifier", "concurrent")
         },
         "url": urls,
         "site": sites,
-        "refresh": [refresh if path else "" for refresh, path in zip(refreshes, given["path"])],
+        "encoding": encodings,
         "key": _keys(urls),
         "target_key": _keys(_resolved(given["target"], urls)),
         "original_key": _keys(_resolved(given["original_url"], urls)),
         "row": rows,
-        "size": np.append(sizes, [0])[list(rows)],
         "date": [int(date[:18].ljust(18, "0")) if date else 0 for date in given["date"]],
     }
+    page = pa.array(rows, pa.int32(), mask=np.array(rows) < 0)
+    for field in scratch.ENTRIES.schema:
+        if field.name not in columns:  # a fact of the content, which only pages have
+            values = pa.array(facts.get(field.name, []), field.type).take(page)
+            columns[field.name] = values.fill_null("" if field.type == "string" else 0)
     return pa.Table.from_pydict(columns, scratch.ENTRIES.schema)
 
 

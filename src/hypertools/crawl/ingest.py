@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from hypertools.crawl import scratch
 from hypertools.crawl.batches import LEFT_OUT, ParsedBatch, reader_for, write_batch
-from hypertools.crawl.catalogue import Catalogue, Origin, write_catalogue
+from hypertools.crawl.catalogue.catalogue import Catalogue, write_catalogue
+from hypertools.crawl.catalogue.files import Origin
 from hypertools.crawl.limits import FalseCut
 from hypertools.crawl.options import IngestOptions
 from hypertools.crawl.parts import write_part
@@ -139,6 +140,7 @@ def _ingest(
                 "blocks",
                 "sites",
                 "skipped",
+                "aliases",
                 *(["labels.csv"] if result.labels else []),
             ],
         }
@@ -225,7 +227,7 @@ def _check(
     for batch in parsed:
         reasons[batch["source"]].update(batch["skipped"])
     for source, found, skipped in zip(sources, catalogue["found"], reasons):
-        if not found and LEFT_OUT not in skipped:
+        if not (found and catalogue["parts"]) and LEFT_OUT not in skipped:
             held = f"its records were skipped: {_by_reason(skipped)}" if skipped else "it is empty"
             if NO_PAGES in skipped:
                 held += "; name the fields of a page with --url-column and --html-column"

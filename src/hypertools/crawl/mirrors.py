@@ -10,7 +10,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from hypertools.crawl.sources.members import HTTRACK_LOG
-from hypertools.urls.identity import page_url, page_urls, typed_url
+from hypertools.urls.identity import page_url, typed_url
+from hypertools.urls.tracking import untracked
 
 # wget writes a port after `:`, or after `+` for Windows; HTTrack after `_`.
 _HOST = re.compile(
@@ -43,7 +44,7 @@ def file_addresses(
     if base_url:
         # An archive usually wraps the site in one folder.
         root = posixpath.commonpath([posixpath.dirname(path) for path in paths]) if packed else ""
-        base = (typed_url(base_url) or "").partition("?")[0].removesuffix("/")
+        base = (page_url(typed_url(base_url) or "") or "").partition("?")[0].removesuffix("/")
         return _addresses(
             [(base, path.removeprefix(f"{root}/") if root else path) for path in paths]
         )
@@ -114,21 +115,41 @@ def _base_of(folder: str) -> str:
 def _addresses(files: Sequence[tuple[str, str]]) -> list[FileAddress]:
     """The address of each file, from the URL of a folder and the file's path inside it."""
     named = [f"{base}/{path}".replace("#", "%23").replace("\\", "%5C") for base, path in files]
-    urls = page_urls(named)
     # `wget -k` rewrites links to name the saved file, with its `?` and `%` escaped.
-    locations = page_urls([f"{base}/{quote(path)}" for base, path in files])
-    unsuffixed = page_urls([url.removesuffix(".html") for url in urls])
-    return [*map(_address, urls, locations, unsuffixed)]
+    quoted = [f"{base}/{quote(path)}" for base, path in files]
+    return [*map(_address, named, quoted)]
 
 
-def _address(url: str, location: str, unsuffixed: str) -> FileAddress:
+def _address(named: str, quoted: str) -> FileAddress:
+    url = page_url(_without_tracking(named))
+    location = url if quoted == named else page_url(quoted)
     if not (url and location):
         return FileAddress(refusal="its name makes no valid URL")
-    # The URL before `wget -E` added a suffix, and the folder that a server shows this file for.
-    aliases = {location, unsuffixed or url, _OTHER_INDEX.sub("/", url)}
-    if "@" in (name := url.rpartition("/")[2]):  # for Windows, wget writes `?` as `@`
-        aliases.add(page_url(f"./{name.replace('@', '?', 1).removesuffix('.html')}", url) or url)
+    # The folder that a server shows this file for, and the URL before `wget -E` added a suffix.
+    aliases = {location, _OTHER_INDEX.sub("/", url)}
+    if url.endswith(".html"):
+        aliases.add(page_url(url.removesuffix(".html")) or url)
+    if "@" in url:
+        aliases.add(page_url(_from_windows(url).removesuffix(".html")) or url)
     return FileAddress(url, location, sorted(aliases - {url}))
+
+
+def _from_windows(url: str) -> str:
+    """For Windows, wget writes `?` as `@`."""
+    folder, _, name = url.rpartition("/")
+    return url if "?" in url else f"{folder}/{name.replace('@', '?', 1)}"
+
+
+def _without_tracking(named: str) -> str:
+    """The name that wget would have given the file, had its URL had no tracking."""
+    if "=" not in named:
+        return named
+    tracked = _from_windows(named).removesuffix(".html")
+    if (plain := untracked(tracked)) == tracked:
+        return named
+    if named.endswith(".html") and not plain.endswith((".html", ".htm", "/")):
+        plain += ".html"
+    return plain if "?" in named else plain.replace("?", "@", 1)
 
 
 def _httrack(
@@ -145,7 +166,7 @@ def _httrack(
         parts = [name.split("/") for name in (unquote(saved), saved)]
         tails = (root + "/".join(p[n:]) for p in parts for n in range(len(p) - 1))
         number = next((number_of[tail] for tail in tails if tail in number_of), None)
-        if number is not None and (url := typed_url(fields[7])):
+        if number is not None and (url := page_url(typed_url(fields[7]) or "")):
             found[number].append((int(fields[3]), url))
     for number, fetches in found.items():
         status, url = min(fetches, key=lambda fetch: fetch[0] not in (200, 304))
@@ -154,7 +175,8 @@ def _httrack(
             yield number, FileAddress(refusal=f"HTTP status {status}")
         else:
             # A rewritten link starts from the file, whatever <base> says, and keeps its query.
-            aliases = [location, f"{location}?{url.partition('?')[2]}"]
+            query = url.partition("?")[2]
+            aliases = [location, f"{location}?{query}"] if query else [location]
             yield (
                 number,
                 FileAddress(

@@ -1,6 +1,5 @@
 """The last pass of `ingest`: gather one part's pages, resolve their links, and write them."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -8,52 +7,42 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import combine_chunks, dictionary_encode, strings, to_numpy
-from hypertools.arrays.numeric import Ints, find_sorted, offsets_of, run_starts
+from hypertools.arrays.arrow import combine_chunks, strings, to_numpy
+from hypertools.arrays.numeric import Ints
 from hypertools.crawl import scratch
+from hypertools.crawl.gather import gather
 from hypertools.crawl.html.content import contexts
+from hypertools.crawl.links import LinkFollower
 from hypertools.crawl.template import SiteBlocks, find_template, sampled_pages
 from hypertools.store.folders import Build
 from hypertools.store.regions import REGION_NAMES
-from hypertools.urls.identity import page_keys, page_url
-from hypertools.urls.resolution import join_links
-
-# These run code or hold data; they lead nowhere.
-_NOT_LINKS = "^($|javascript:|data:|about:|blob:)"
 
 
 @lru_cache(1)
-def _directory(build: Build, _run: str) -> tuple[pa.Table, pa.Table]:
+def _directory(build: Build, _run: str) -> tuple[pa.RecordBatch, pa.RecordBatch]:
     """Read once by each worker. `_run` keeps a later run from getting this one's tables."""
-    return scratch.DIRECTORY.read(build), scratch.PAGES.read(build)
+    return scratch.DIRECTORY.open(build).get_batch(0), scratch.PAGES.open(build).get_batch(0)
 
 
 def write_part(build: Build, run: str, part: int, first_page: int) -> int:
     """Returns the number of links. `run` is unique to this run."""
     plan = scratch.PLAN.read(build, str(part))
-    content = _gather(build, plan)
+    content = gather(build, plan)
     directory, corpus = _directory(build, run)
 
     blocks = _with_template(build, corpus, content, first_page)
     _write_structure(build, part, first_page, content, blocks)
     source = to_numpy(pc.list_parent_indices(content["links"]))
     found_links = combine_chunks(content["links"]).flatten()
-    declared = pc.if_else(plan["obeys_base"], content["base"], "")
-    bases = [*map(_base, plan["location"].to_pylist(), declared.to_pylist())]
-    target, urls = join_links(bases, source, found_links.field("href"))
-    is_link = ~to_numpy(pc.match_substring_regex(urls, _NOT_LINKS))
-    found = find_sorted(to_numpy(directory["key"]), page_keys(urls))
-    page = np.where(found >= 0, to_numpy(directory["page"])[found], -1)
-    spelled = pc.if_else(
-        page >= 0, combine_chunks(corpus["url"]).take(np.maximum(page, 0)).cast(pa.string()), urls
-    )
-    kept = np.flatnonzero(is_link[target])
-    source, target, found_links = source[kept], target[kept], found_links.take(kept)
-    site, target_page = to_numpy(corpus["site"]), page[target]
+    follower = LinkFollower(directory, corpus, plan, first_page)
+    targets = follower.follow(content["base"], source, found_links.field("href"))
+    kept = np.flatnonzero(to_numpy(targets.url.is_valid()))
+    source, found_links = source[kept], found_links.take(kept)
+    site, target_page = to_numpy(corpus["site"]), targets.page[kept]
     links = pa.table(
         {
             "source": plan["url"].take(source),
-            "target": spelled.take(target),
+            "target": targets.url.take(kept),
             "anchor": found_links.field("anchor"),
             "context": contexts(combine_chunks(content["text"]), source, found_links),
             "source_page": first_page + source,
@@ -73,7 +62,7 @@ def write_part(build: Build, run: str, part: int, first_page: int) -> int:
 
 
 def _with_template(
-    build: Build, corpus: pa.Table, content: pa.Table, first_page: int
+    build: Build, corpus: pa.RecordBatch, content: pa.Table, first_page: int
 ) -> SiteBlocks:
     site, own = to_numpy(corpus["site"]), first_page + np.arange(len(content))
     sample = sampled_pages(site, own[0], own[-1] + 1)
@@ -81,7 +70,7 @@ def _with_template(
     table = content.select(["text", "blocks"])
     if len(elsewhere):
         rows = corpus.select(["batch", "row"]).take(elsewhere)
-        table = pa.concat_tables([table, _gather(build, rows, table.column_names)])
+        table = pa.concat_tables([table, gather(build, rows, table.column_names)])
     pages = np.concatenate([own, elsewhere])
     return find_template(table, site[pages] - site[own[0]], np.isin(pages, sample), len(own))
 
@@ -113,39 +102,3 @@ def _link_regions(links: pa.StructArray, source: Ints, blocks: SiteBlocks) -> di
         "block": pa.array(block, mask=block < 0),
         "template": np.append(blocks.is_template, [False])[row],
     }
-
-
-def _gather(
-    build: Build, plan: pa.Table, columns: Sequence[str] = scratch.CONTENT.schema.names
-) -> pa.Table:
-    """The content of the plan's pages, reading only the blocks that hold them."""
-    batch, names = dictionary_encode(plan["batch"])
-    block, row = np.divmod(to_numpy(plan["row"]), scratch.ROWS_PER_BLOCK)
-    order = np.lexsort((block, batch))
-    batch, block, row = batch[order], block[order], row[order]
-    starts = np.flatnonzero(run_starts(batch) | run_starts(block))
-    lowest, highest = (extreme.reduceat(row, starts) for extreme in (np.minimum, np.maximum))
-    taken, opened = [], -1
-    for start, stop, low, high in zip(starts, [*starts[1:], len(row)], lowest, highest):
-        if batch[start] != opened:
-            opened = batch[start]
-            reader = scratch.CONTENT.open(build, names[opened].as_py())
-        rows = reader.get_batch(block[start]).select(columns)
-        # Wanted rows mostly lie together, and a slice copies nothing.
-        if high - low < 2 * (stop - start):
-            taken.append(rows.slice(low, high + 1 - low))
-            row[start:stop] -= low
-        else:
-            taken.append(rows.take(row[start:stop]))
-            row[start:stop] = np.arange(stop - start)
-    firsts = offsets_of(np.array([len(rows) for rows in taken]))[:-1]
-    place = np.empty(len(row), np.int64)
-    place[order] = row + np.repeat(firsts, np.diff(starts, append=len(row)))
-    gathered = pa.Table.from_batches(taken).combine_chunks()
-    in_order = np.array_equal(place, np.arange(len(gathered)))
-    return gathered if in_order else gathered.take(place)
-
-
-def _base(location: str, declared: str) -> str:
-    base = page_url(declared, location) if declared else None
-    return base if base and "://" in base else location

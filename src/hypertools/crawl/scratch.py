@@ -31,7 +31,7 @@ class ScratchFile:
     def read(self, build: Build, owner: str = "") -> pa.Table:
         return files.read_scratch(self._path(build, owner))
 
-    def open(self, build: Build, owner: str) -> pa.ipc.RecordBatchFileReader:
+    def open(self, build: Build, owner: str = "") -> pa.ipc.RecordBatchFileReader:
         return files.open_scratch(self._path(build, owner))
 
     def _path(self, build: Build, owner: str) -> str:
@@ -89,12 +89,20 @@ ENTRIES = ScratchFile(
             "site": _TEXT,
             "label": _TEXT,
             "log": _TEXT,
-            "refresh": _TEXT,  # the target of a file's meta refresh, as written
+            "refresh": _TEXT,  # where the page leads at once or after a delay, as written
+            "canonical": _TEXT,  # as written, unless it is the page's own URL
+            "base": _TEXT,  # as written, if either of those needs it
+            "encoding": _TEXT,  # of its links' queries, if it is not UTF-8 and that matters
+            "flaw": pa.uint8(),
+            "symptoms": pa.uint8(),  # as `examine` finds them
+            "text_digest": _KEY,  # of its title and text
+            "text_bytes": pa.int32(),
             "key": _KEY,  # of `url`
             "target_key": _KEY,  # of the URL that a redirect leads to
             "original_key": _KEY,  # of the URL whose content a copy has
             "digest": _KEY,
             "identifier": _KEY,
+            "concurrent": _KEY,
             "row": pa.int32(),  # in the batch's content, or -1
             "size": pa.int32(),  # about how many bytes that row takes
             "date": pa.int64(),  # the date's digits, padded to 18
@@ -111,6 +119,7 @@ PLAN = ScratchFile(
             "site": _TEXT,
             "location": _TEXT,  # the URL that its relative links start from
             "obeys_base": pa.bool_(),  # whether `<base>` overrides that
+            "encoding": _TEXT,  # as in ENTRIES
             "batch": _TEXT,  # the batch, and the row of its content
             "row": pa.int32(),
         }
@@ -120,8 +129,17 @@ PLAN = ScratchFile(
 # From pass 2 to pass 3: every key that leads to a page, sorted, with that page's number.
 DIRECTORY = ScratchFile("directory", pa.schema({"key": _KEY, "page": pa.int64()}))
 
-# From pass 2 to pass 3: every page of the corpus, in order, with its site's number and its content.
+# From pass 2 to pass 3: every page of the corpus, in order.
 PAGES = ScratchFile(
     "pages",
-    pa.schema({"url": pa.large_string(), "site": pa.int32(), "batch": _TEXT, "row": pa.int32()}),
+    pa.schema(
+        {
+            "url": pa.large_string(),
+            "site": pa.int32(),
+            "is_file": pa.bool_(),
+            "ignores_queries": pa.bool_(),  # no saved page of its site has a query
+            "batch": _TEXT,  # as in PLAN
+            "row": pa.int32(),
+        }
+    ),
 )

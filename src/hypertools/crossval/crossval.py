@@ -91,7 +91,7 @@ def _fold(
         if membership:
             membership.require(scorer.types)
         table = scorer.score(
-            web, membership.of(web.url, web.key) if membership else certain(test.labels)
+            web, membership.of(web.url, web.directory) if membership else certain(test.labels)
         )
         if unseen := sorted({*web.site_names} - {*table["site"].unique().to_pylist()}):
             table = pa.concat_tables(
@@ -110,7 +110,7 @@ def _never_proposed(
 ) -> pa.Table:
     """A site with no row at all would go unmeasured, so its labelled pairs get the score 0."""
     web = test.web
-    pairs = relations.match(web.key, web.site)
+    pairs = relations.match(web.directory, web.site)
     rows = [
         {
             "source": web.url[source].as_py(),

@@ -16,7 +16,9 @@ from hypertools.errors import DataError, UsageError
 from hypertools.evaluate.measures import NO_COUNTS, Counts, Curve, curve
 from hypertools.evaluate.multiclass import best_class_measures, confusion
 from hypertools.evaluate.truth import Truth, truth_of_pages, truth_of_pairs
+from hypertools.files.paths import PathLike
 from hypertools.messages import counted
+from hypertools.store.index import Index
 from hypertools.tables.labels import Labels, LabelSource
 from hypertools.tables.reader import TableSource, source_name
 from hypertools.tables.relations import Relations
@@ -176,8 +178,12 @@ def evaluate(
     classes: Sequence[str] = (),
     min_positives: int = DEFAULT_MIN_POSITIVES,
     unlabelled: str = DEFAULT_UNLABELLED,
+    index: PathLike | None = None,
 ) -> list[Evaluation]:
-    """Measure each system on the labelled pages, or pairs, of the sites that it scored."""
+    """Measure each system on the labelled pages, or pairs, of the sites that it scored.
+
+    With the `index` that was scored, a label on a redirect or a copy counts for its page.
+    """
     if unlabelled not in UNLABELLED:
         raise UsageError(f"--unlabelled {unlabelled}: choose {' or '.join(UNLABELLED)}")
     if min_positives < 1:
@@ -192,14 +198,20 @@ def evaluate(
         given = labels if isinstance(labels, Labels) else Labels(labels)
     else:
         raise UsageError("give --labels to measure classes, or --relations to measure pairs")
+    directory = None if index is None else Index(index).directory()
     evaluations = []
     for name, source in named.items():
         table, where = read_scores(source), source_name(source)
         if isinstance(given, Relations):
-            truth = truth_of_pairs(table, where, given, classes)
+            truth = truth_of_pairs(table, where, given, classes, directory)
         else:
             truth = truth_of_pages(
-                table, where, given, classes, unlabelled_negative=unlabelled == "negative"
+                table,
+                where,
+                given,
+                classes,
+                unlabelled_negative=unlabelled == "negative",
+                index=directory,
             )
         if not truth.positive.any():
             raise DataError(

@@ -9,15 +9,16 @@ import numpy as np
 import pyarrow as pa
 
 from hypertools.arrays.arrow import dictionary_encode, dictionary_encode_sorted, strings, to_numpy
-from hypertools.arrays.numeric import Array, Bools, Floats, Ints
+from hypertools.arrays.numeric import Bools, Floats, Ints, find_first
 from hypertools.errors import DataError, UsageError
-from hypertools.messages import some_of
+from hypertools.messages import counted, some_of
 from hypertools.tables.labels import Labels
 from hypertools.tables.names import choose_names, encode_names, find_name
 from hypertools.tables.relations import Relations
 from hypertools.tables.score_matrix import ScoreMatrix, refuse_repeats
 from hypertools.tables.scores import decisions, has_only_best, rounds
 from hypertools.urls.addresses import Addresses
+from hypertools.urls.directory import ALIASES, Directory, renumbered
 from hypertools.urls.identity import host_of, typed_url
 
 log = logging.getLogger(__name__)
@@ -97,17 +98,56 @@ def _label_seen(table: pa.Table) -> Bools:
     return to_numpy(table["label_seen"]) if given else np.zeros(len(table), bool)
 
 
+def scored_directory(scored: Addresses, index: Directory | None) -> Directory:
+    """A directory of the scored URLs. A scores file has no aliases, so they come from the index."""
+    own = Directory.of_urls(scored.urls)
+    if index is None:
+        return own
+    page = scored.find_once(index)
+    # A URL that was scored may itself be an alias, so the index's pages count as aliases too.
+    pages = np.arange(len(index.keys))
+    as_aliases = pa.table([pa.repeat("", len(pages)), index.keys, pages], schema=ALIASES)
+    known = pa.concat_tables([as_aliases, index.aliases])
+    known = renumbered(known, find_first(page, to_numpy(known["page"])))
+    return Directory(own.keys, pa.concat_tables([known, own.aliases]))
+
+
+def _scored_pages(urls: pa.Array, index: Directory | None) -> tuple[Directory, Ints, Ints]:
+    """The distinct pages among some URLs, the first URL of each, and the page of each URL."""
+    addresses = Addresses(urls.to_pylist())
+    _, first, page = np.unique(addresses.keys, return_index=True, return_inverse=True)
+    directory = scored_directory(addresses, index)
+    aliases = renumbered(directory.aliases, page[to_numpy(directory.aliases["page"])])
+    return Directory(directory.keys[first], aliases), first, page
+
+
+def _suggest_the_index(labels: Labels, directory: Directory, urls: pa.Array, name: str) -> None:
+    if missed := labels.without_a_page(directory):
+        hosts = set(_hosts(urls.to_pylist()))
+        if missed := [url for url in missed if host_of(url) in hosts]:
+            log.info(
+                "%s: has no row for %s on its hosts, such as %s; add --index to follow redirects",
+                *(name, counted(len(missed), "label"), missed[0]),
+            )
+
+
 def truth_of_pages(
-    table: pa.Table, name: str, labels: Labels, wanted: Sequence[str], *, unlabelled_negative: bool
+    table: pa.Table,
+    name: str,
+    labels: Labels,
+    wanted: Sequence[str],
+    *,
+    unlabelled_negative: bool,
+    index: Directory | None,
 ) -> Truth:
     if "url" not in table.column_names:
         raise UsageError(f"{name}: scores pairs of pages; measure it with --relations")
     spelling, urls = dictionary_encode(table["url"])
-    keys, first, page_of = np.unique(
-        Addresses(urls.to_pylist()).keys, return_index=True, return_inverse=True
-    )
+    directory, first, page_of = _scored_pages(urls, index)
     urls, page = urls.take(first), page_of[spelling]
-    labelled = labels.match(urls, keys)
+    labelled = labels.match(urls, directory)
+    if index is None:
+        _suggest_the_index(labels, directory, urls, name)
     group, groups = _groups(table, "url", page)
     if unlabelled_negative:
         site = np.zeros(len(urls), np.int64)
@@ -163,7 +203,7 @@ def truth_of_pages(
 
 
 def truth_of_pairs(
-    table: pa.Table, name: str, relations: Relations, wanted: Sequence[str]
+    table: pa.Table, name: str, relations: Relations, wanted: Sequence[str], index: Directory | None
 ) -> Truth:
     """A labelled pair that was never proposed, or has the score 0, counts as missed."""
     if "relation" not in table.column_names:
@@ -174,7 +214,8 @@ def truth_of_pairs(
     spelling, urls = dictionary_encode(
         pa.chunked_array([*table["source"].chunks, *table["target"].chunks])
     )
-    keys, page = np.unique(Addresses(urls.to_pylist()).keys, return_inverse=True)
+    directory, _, page = _scored_pages(urls, index)
+    keys = directory.keys
     source, target = np.split(page[spelling], 2)
     pair = np.unique(source * len(keys) + target, return_inverse=True)[1]
     group, groups = _groups(table, "source", pair)
@@ -189,7 +230,7 @@ def truth_of_pairs(
     scored_hosts = {
         (hosts[url], number) for url, number in zip(spelling.tolist(), np.tile(group, 2).tolist())
     }
-    true = _labelled_pairs(relations, chosen, keys, scored_hosts)
+    true = _labelled_pairs(relations, chosen, directory, scored_hosts)
     if not true:
         raise DataError(f"{relations.name}: has no pair on the sites of {name}")
     seen_groups = set(group[_label_seen(table)].tolist())
@@ -218,7 +259,10 @@ def truth_of_pairs(
 
 
 def _labelled_pairs(
-    relations: Relations, chosen: list[int], keys: Array, scored_hosts: set[tuple[str, int]]
+    relations: Relations,
+    chosen: list[int],
+    directory: Directory,
+    scored_hosts: set[tuple[str, int]],
 ) -> set[tuple[int, int, int, int]]:
     """The group, relation and two keys of each labelled pair on a scored site.
 
@@ -233,7 +277,7 @@ def _labelled_pairs(
             groups[a], groups[b] = groups[a] or groups[b], groups[b] or groups[a]
     true, elsewhere = set(), 0
     for (a, b), relation, source, target in zip(
-        ends, relations.relation.tolist(), *relations.keys_among(keys)
+        ends, relations.relation.tolist(), *relations.keys_among(directory)
     ):
         if relation in chosen and source != target:
             elsewhere += not groups[a]

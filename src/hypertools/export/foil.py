@@ -42,7 +42,7 @@ def export_foil(
         LearnOptions("foil", without=without).method_for(relations=False)
     )
     web = opened.load(rows.sites_in(opened), ["text"])
-    labelled = rows.match(web.url, web.key)
+    labelled = rows.match(web.url, web.directory)
     [column] = choose_names(rows.classes, [target], f"{rows.name}: no page has the class {{}}")
     trains = np.array(Sites(exclude=test_sites).choose(web.site_names, opened.name))[web.site]
     positive = labelled.positive[:, column]

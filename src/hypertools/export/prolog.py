@@ -58,7 +58,7 @@ def export_prolog(
         first_link = 0
         for shard in opened.shards():
             web = opened.load(shard)
-            chances = membership.of(web.url, web.key) if membership else {}
+            chances = membership.of(web.url, web.directory) if membership else {}
             classes = {
                 name: chances[name_key(name)] for name in (membership.classes if membership else ())
             }

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from hypertools.arrays.arrow import dictionary_encode, to_numpy
-from hypertools.arrays.numeric import Ints, find_sorted, run_starts
+from hypertools.arrays.numeric import Ints, run_starts
 from hypertools.errors import DataError
 from hypertools.files import files
 from hypertools.files.guard import guarding, note_input
@@ -27,6 +27,7 @@ from hypertools.tables.scores import SCORES, are_probabilities, score_batches
 from hypertools.tables.write_shards import scratch_folder, write_by_shard
 from hypertools.tables.writer import check_table_path
 from hypertools.urls.addresses import Addresses
+from hypertools.urls.directory import Directory
 from hypertools.urls.identity import page_keys
 from hypertools.workers.dispatch import ALL_CORES, Workers
 
@@ -45,35 +46,54 @@ class _Split:
     page_rows: int
 
 
+def _with_pages(
+    tables: Iterable[pa.Table], directory: Directory
+) -> Iterator[tuple[pa.Table, Ints]]:
+    """Batches of rows, and the page of each row or -1.
+
+    Rows that name an alias come last, since they count only if their page has no rows of its own.
+    """
+    is_scored, waiting = np.zeros(len(directory.keys), bool), []
+    for table in filter(len, tables):
+        code, urls = dictionary_encode(table["url"])
+        page = directory.find(keys := page_keys(urls))
+        is_alias = directory.keys[page] != keys
+        if len(odd := np.flatnonzero(is_alias)):  # or not spelled as we would spell them
+            addresses = Addresses(urls.take(odd).to_pylist())
+            page[odd] = addresses.find(directory)
+            is_alias[odd] = (page[odd] >= 0) & ~addresses.are_own(directory, page[odd])
+        is_scored[page[(page >= 0) & ~is_alias]] = True
+        if is_alias.any():
+            waiting.append(table.filter(is_alias[code]))
+            table, code = table.filter(~is_alias[code]), code[~is_alias[code]]
+        if len(table):
+            yield table, page[code]
+    if waiting:
+        code, urls = dictionary_encode((table := pa.concat_tables(waiting))["url"])
+        page = Addresses(urls.to_pylist()).find_once(directory)
+        yield table, np.where(is_scored[page], -1, page)[code]
+
+
 def _split(index: Index, folder: str, name: str, scores: TableSource) -> _Split:
     """Deal the rows out to the shards, each with its page's number within its shard."""
     shards = index.shards()
-    keys_by_shard = [to_numpy(index.addresses(sites, ["key"])["key"]) for sites in shards]
-    sizes = [len(keys) for keys in keys_by_shard]
+    sizes = [to_numpy(index.sites["pages"])[sites].sum() for sites in shards]
     shard_of = np.append(np.repeat(np.arange(len(shards)), sizes), -1)
     page_of = np.concatenate([*map(np.arange, sizes), [-1]])
-    keys = np.concatenate(keys_by_shard)
-    order = np.append(np.argsort(keys), -1)
-    sorted_keys = keys[order[:-1]]
+    directory = index.directory()
     paths: dict[int, list[str]] = defaultdict(list)
     probabilities, strays, a_stray = True, 0, ""
     classes: set[str] = set()
-    rows_of_page, was_refined = np.zeros(len(keys) + 1, np.int32), False
-    for number, table in enumerate(score_batches(scores, SCORES)):
-        if not len(table):
-            continue
-        code, urls = dictionary_encode(table["url"])
-        page = order[find_sorted(sorted_keys, page_keys(urls))]
-        if len(missing := np.flatnonzero(page < 0)):  # not spelled as we would spell them
-            page[missing] = Addresses(urls.take(missing).to_pylist()).find(keys)
-            a_stray = a_stray or next(iter(urls.filter(page < 0).to_pylist()), "")
+    rows_of_page, was_refined = np.zeros(len(directory.keys) + 1, np.int32), False
+    for number, (table, page) in enumerate(_with_pages(score_batches(scores, SCORES), directory)):
+        a_stray = a_stray or next(iter(table["url"].filter(page < 0)[:1].to_pylist()), "")
         was_refined = "unrefined" in table.column_names
         probabilities &= are_probabilities(to_numpy(table["unrefined" if was_refined else "score"]))
         classes.update(table["class"].unique().to_pylist())
-        np.add.at(rows_of_page, page[code], 1)
-        shard = shard_of[page][code]
+        np.add.at(rows_of_page, page, 1)
+        shard = shard_of[page]
         strays += int((shard < 0).sum())
-        table = table.append_column("page", pa.array(page_of[page][code]))
+        table = table.append_column("page", pa.array(page_of[page]))
         by_shard = np.argsort(shard, kind="stable")
         for rows in np.split(by_shard, np.flatnonzero(run_starts(shard[by_shard]))[1:]):
             path = f"{folder}/scores-{number}-{shard[rows[0]]}"

@@ -42,7 +42,7 @@ def fit(training: Training) -> Model:
     """Run the training's method, and stamp the model with what `score` must know of it."""
     web, labels = training.web, training.labels
     if training.relations:
-        model = learn_relations(training, training.relations.match(web.key, web.site))
+        model = learn_relations(training, training.relations.match(web.directory, web.site))
         kind: dict[str, Setting] = {"learns": "relations"}
         seen = web.key  # every other pair of these sites is a negative example
     else:

@@ -44,7 +44,7 @@ class Training:
         reads_all = METHODS[method].form is Form.WEIGHTS or pairs
         fields = PLAIN_FIELDS if reads_all else options.evidence(method)
         web = index.load((pairs or rows).sites_in(index), fields)
-        labelled = rows.match(web.url, web.key)
+        labelled = rows.match(web.url, web.directory)
         if options.unlabelled == "negative":
             labelled = labelled.with_the_rest_negative(web.site)
         if pairs:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from hypertools.arrays.arrow import dictionary_encode, dictionary_encode_sorted, strings, to_numpy
+from hypertools.arrays.arrow import dictionary_encode, dictionary_encode_sorted, strings
 from hypertools.arrays.numeric import Floats, Ints, best_among
-from hypertools.evaluate.truth import sites_of
+from hypertools.evaluate.truth import scored_directory, sites_of
 from hypertools.store.index import Index
 from hypertools.tables.labels import Labels
 from hypertools.tables.score_matrix import ScoreMatrix
@@ -49,12 +49,14 @@ class Pages:
 
         addresses = Addresses(urls.to_pylist())
         titles, given = [""] * len(urls), [tuple[str, ...]()] * len(urls)
-        if index:
-            known = index.addresses(np.flatnonzero(index.chosen), ["key", "title"])
-            found = addresses.find(to_numpy(known["key"]))
+        in_index = index.directory() if index else None
+        if index and in_index:
+            known = index.addresses(np.flatnonzero(index.chosen), ["title"])
+            found = addresses.find(in_index)
             titles = known["title"].take(pa.array(found, mask=found < 0)).fill_null("").to_pylist()
         if labels:
-            for row, column in np.argwhere(labels.match(urls, addresses.keys).positive).tolist():
+            directory = scored_directory(addresses, in_index)
+            for row, column in np.argwhere(labels.match(urls, directory).positive).tolist():
                 given[row] += (labels.classes[column],)
         return cls(
             urls.to_pylist(), titles, given, folds, sites.to_pylist(), site, classes, score, decided

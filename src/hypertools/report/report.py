@@ -67,7 +67,9 @@ def report(
         _check_origin(table, name, model_of_fold, opened)
     sections: dict[str, Html] = {}
     if truth:
-        evaluations = evaluate(tables, truth, classes=classes, min_positives=min_positives)
+        evaluations = evaluate(
+            tables, truth, classes=classes, min_positives=min_positives, index=index
+        )
         sections["Measures"] = quality.measures(evaluations)
         if ranked := [evaluation for evaluation in evaluations if evaluation.truth.is_ranked]:
             sections["Curves"] = quality.precision_and_recall(ranked)
@@ -121,7 +123,7 @@ def _check_origin(
             )
         scorer = scorer_for(model)
         web = index.load(index.first_sites(_CHECKED_PAGES, np.unique(sites)), scorer.fields)
-        page = Addresses(rows["url"].to_pylist()).find(web.key)
+        page = Addresses(rows["url"].to_pylist()).find_once(web.directory)
         target = find_strings(strings(model.targets), rows["class"].cast(pa.string()))
         difference = scorer.score(web).score[page, target] - to_numpy(rows[column])
         if (target < 0).any() or (np.abs(difference[page >= 0]) > _SCORE_TOLERANCE).any():

@@ -31,8 +31,9 @@ class Explanation:
 
 def _sites_of(index: Index, urls: Sequence[str]) -> Ints:
     candidates = sites_on_hosts(index, urls)
-    pages = index.addresses(candidates if len(candidates) else index.shards()[0])
-    found = Addresses(urls).find(to_numpy(pages["key"]))
+    sites = candidates if len(candidates) else index.shards()[0]
+    pages = index.addresses(sites)
+    found = Addresses(urls).find(index.directory(sites))
     if (found < 0).any():
         raise DataError(
             f"{index.name}: has no page {urls[int(found.argmin())]};"
@@ -88,12 +89,14 @@ def explain(
             )
         pairs = PairScorer(model)
         web = opened.load(site[:1], {*pairs.fields, "anchors"})
-        pair = Addresses(urls).find(web.key).tolist()
-        found = [(pair, _pair_accounts(pairs, web, membership.of(web.url, web.key), pair, top))]
+        pair = Addresses(urls).find(web.directory).tolist()
+        found = [
+            (pair, _pair_accounts(pairs, web, membership.of(web.url, web.directory), pair, top))
+        ]
     else:
         scorer = scorer_for(model)
         web = opened.load(distinct(site), scorer.fields)
-        pages = Addresses(urls).find(web.key).tolist()
+        pages = Addresses(urls).find(web.directory).tolist()
         found = [
             ([page], accounts) for page, accounts in zip(pages, scorer.explain(web, pages, top))
         ]

@@ -114,7 +114,7 @@ def _score_pages(index: Index, model: Model, scorer: Scorer, best: bool, sites: 
 
 def _score_pairs(index: Index, scorer: PairScorer, membership: Membership, sites: Ints) -> pa.Table:
     web = index.load(sites, scorer.fields)
-    table = scorer.score(web, membership.of(web.url, web.key))
+    table = scorer.score(web, membership.of(web.url, web.directory))
     return _with_label_seen(table, "source", scorer.model, web)
 
 

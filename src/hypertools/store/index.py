@@ -15,9 +15,18 @@ from hypertools.arrays.arrow import (
     strings,
     to_numpy,
 )
-from hypertools.arrays.numeric import Bools, Ints, distinct, offsets_of, ranges, run_starts
+from hypertools.arrays.numeric import (
+    Bools,
+    Ints,
+    distinct,
+    find_sorted,
+    offsets_of,
+    ranges,
+    run_starts,
+)
 from hypertools.arrays.runs import GrowingRuns, Runs
 from hypertools.files.paths import PathLike
+from hypertools.store.aliases import read_aliases, read_sites
 from hypertools.store.folders import Folder
 from hypertools.store.markup import MARKUP_FIELDS, block_fields, joined_markup
 from hypertools.store.schemas import MARKUP_LINK_COLUMNS, SCHEMAS
@@ -25,6 +34,7 @@ from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.stems import INSTALLED_STEMMER, stems_of
 from hypertools.store.web import PAGE_FIELDS, PLAIN_FIELDS, Links, Vocabulary, Web
 from hypertools.urls.addresses import Addresses
+from hypertools.urls.directory import Directory, renumbered
 from hypertools.urls.identity import fingerprint
 
 
@@ -33,7 +43,7 @@ class Index(Folder):
 
     def __init__(self, path: PathLike, sites: Sites = ALL_SITES) -> None:
         super().__init__(path, "index")
-        self.sites = self.read("sites")
+        self.sites = read_sites(self)
         self._site_pages = to_numpy(self.sites["pages"])
         self._site_starts = offsets_of(self._site_pages)
         self._part_starts = offsets_of(np.array(self.manifest["parts"]))
@@ -71,10 +81,11 @@ class Index(Folder):
         return np.sort(sites[offsets_of(self._site_pages[sites])[:-1] < pages])
 
     def hosts(self) -> tuple[pa.Array, Ints]:
-        """Each host of each chosen site, and that site."""
-        hosts = combine_chunks(self.sites["hosts"])
-        site = to_numpy(pc.list_parent_indices(hosts))
-        return hosts.flatten().filter(self.chosen[site]), site[self.chosen[site]]
+        """Each host that a chosen site has pages or aliases on, and that site."""
+        lists = [combine_chunks(self.sites[name]) for name in ("hosts", "alias_hosts")]
+        site = np.concatenate([to_numpy(pc.list_parent_indices(hosts)) for hosts in lists])
+        hosts = pa.concat_arrays([hosts.flatten() for hosts in lists])
+        return hosts.filter(self.chosen[site]), site[self.chosen[site]]
 
     def _pages_of(self, sites: Ints) -> tuple[Ints, list[int]]:
         pages = ranges(self._site_starts[sites], self._site_pages[sites])
@@ -98,10 +109,21 @@ class Index(Folder):
         table = pa.concat_tables(self._read_pages(pages, part, columns) for part in parts)
         return table.append_column("site", pa.array(np.repeat(sites, self._site_pages[sites])))
 
+    def directory(self, sites: Ints | None = None) -> Directory:
+        """The keys and aliases of some sites' pages, which are numbered as in `addresses`."""
+        sites = np.flatnonzero(self.chosen) if sites is None else sites
+        keys = to_numpy(self.addresses(sites, ["key"])["key"])
+        return Directory(keys, self._aliases(*self._pages_of(sites)))
+
+    def _aliases(self, pages: Ints, parts: Sequence[int]) -> pa.Table:
+        table = pa.concat_tables(read_aliases(self, n, self._part_starts[n]) for n in parts)
+        return renumbered(table, find_sorted(pages, to_numpy(table["page"])))
+
     def sites_of(self, typed: Sequence[str]) -> Ints:
         """The site of the page that each URL names, or -1."""
-        pages = self.addresses(np.flatnonzero(self.chosen), ["key"])
-        return np.append(to_numpy(pages["site"]), -1)[Addresses(typed).find(to_numpy(pages["key"]))]
+        sites = np.flatnonzero(self.chosen)
+        site = np.append(np.repeat(sites, self._site_pages[sites]), [-1])
+        return site[Addresses(typed).find(self.directory())]
 
     def load(
         self,
@@ -151,7 +173,7 @@ class Index(Folder):
         return Web(
             combine_chunks(table["url"]),
             combine_chunks(table["title"]),
-            to_numpy(table["key"]),
+            Directory(to_numpy(table["key"]), self._aliases(pages, parts)),
             np.repeat(np.arange(len(sites)), self._site_pages[sites]),
             self.sites["site"].take(sites).to_pylist(),
             Links(*np.concatenate(links, axis=1)),

@@ -2,6 +2,8 @@
 
 import pyarrow as pa
 
+from hypertools.urls.directory import ALIASES
+
 CORPUS_VERSION = 2
 INDEX_VERSION = 2
 RULES_VERSION = 2
@@ -10,7 +12,13 @@ FOLDER_VERSIONS = {"corpus": CORPUS_VERSION, "index": INDEX_VERSION}
 _TEXT = pa.string()
 _WORDS = pa.large_list(pa.int32())  # rows of the part's `words` table
 _SITES = pa.schema(
-    {"site": _TEXT, "pages": pa.int64(), "shard": pa.int64(), "hosts": pa.list_(_TEXT)}
+    {
+        "site": _TEXT,
+        "pages": pa.int64(),
+        "shard": pa.int64(),
+        "hosts": pa.list_(_TEXT),
+        "alias_hosts": pa.list_(_TEXT),  # since format 2
+    }
 )
 METADATA = pa.list_(pa.struct({"name": _TEXT, "value": _TEXT}))
 ELEMENT_COLUMNS = {
@@ -47,6 +55,7 @@ SCHEMAS = {
         ),
         "sites": _SITES,
         "skipped": pa.schema({"origin": _TEXT, "reason": _TEXT}),
+        "aliases": pa.schema({"url": _TEXT, "page": pa.int64()}),  # since format 2
     },
     "index": {
         "pages": pa.schema(
@@ -80,5 +89,6 @@ SCHEMAS = {
         ),
         "snippets": pa.schema({"text": _TEXT, "words": _WORDS}),
         "sites": _SITES,
+        "aliases": ALIASES,  # since format 2
     },
 }

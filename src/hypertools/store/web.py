@@ -12,6 +12,7 @@ from hypertools.arrays.graph import Graph
 from hypertools.arrays.numeric import Array, Bools, Ints, offsets_of
 from hypertools.arrays.runs import Runs
 from hypertools.store.markup import Markup
+from hypertools.urls.directory import Directory
 
 PAGE_FIELDS = ("text", "title", "headings", "url")
 # What `Index.load` can be asked for. With `no_template`, words and links leave the template out.
@@ -54,7 +55,7 @@ class Web:
 
     url: pa.Array
     title: pa.Array
-    key: Array
+    directory: Directory
     site: Ints
     site_names: list[str]
     links: Links
@@ -67,6 +68,10 @@ class Web:
 
     def __len__(self) -> int:
         return len(self.site)
+
+    @property
+    def key(self) -> Array:
+        return self.directory.keys
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Keep something that depends on this web alone for as long as the web lives."""
@@ -120,7 +125,7 @@ class Web:
         return Web(
             self.url.take(pages),
             self.title.take(pages),
-            self.key[pages],
+            self.directory.take_pages(kept),
             site,
             [self.site_names[n] for n in sites],
             Links(

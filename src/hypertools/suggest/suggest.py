@@ -84,7 +84,7 @@ def suggest(
     model = None
     if labels is not None and rows and rows.urls:
         rows.place_paths(opened)
-        known = rows.match(web.url, web.key, required=False).known
+        known = rows.match(web.url, web.directory, required=False).known
         training = Training.open(opened, labels, None, options)
         if len(training.targets) > 1:
             model = fit(training)

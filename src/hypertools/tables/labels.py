@@ -25,6 +25,8 @@ from hypertools.tables.names import encode_names
 from hypertools.tables.reader import TableSource, read_table, source_name
 from hypertools.urls.addresses import Addresses, host_pattern, match_patterns
 from hypertools.urls.bare_paths import is_bare_path, with_hosts
+from hypertools.urls.directory import Directory
+from hypertools.urls.identity import host_of
 from hypertools.urls.wildcards import matching
 
 URL_HEADERS = ("url", "urls", "uri", "page", "page url", "address", "link")
@@ -38,7 +40,7 @@ LABELS = Layout(
 LabelSource: TypeAlias = TableSource | Sequence[TableSource]
 _COLUMNS = pa.schema({"url": pa.string(), "label": pa.string()})
 _EXCLUSIVE_SHARE = 0.99
-_OWN_URL = 1 << 40  # more precise than any pattern
+_ALIAS, _OWN_URL = 1 << 40, 1 << 41  # more precise than any pattern
 _TABLE_ENDINGS = (
     *(".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq", ".jsonl", ".ndjson", ".json"),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
@@ -90,10 +92,14 @@ class Labels:
     def place_paths(self, index: Index) -> None:
         """Give bare paths their hosts. Call it before matching only a part of the index."""
         if len(self._paths):
-            self._place_paths(index.addresses(np.flatnonzero(index.chosen))["url"])
+            urls = index.addresses(np.flatnonzero(index.chosen))["url"]
+            self._place_paths(urls, index.directory())
 
-    def _place_paths(self, urls: pa.Array) -> None:
+    def _place_paths(self, urls: pa.Array, directory: Directory) -> None:
         pages = urls.to_pylist()
+        # Aliases on other hosts, such as `m.`, would make every path ambiguous.
+        hosts = set(map(host_of, pages))
+        pages += [url for url in directory.aliases["url"].to_pylist() if host_of(url) in hosts]
         for file in distinct(self._file[self._paths]):
             rows = self._paths[self._file[self._paths] == file]
             placed = with_hosts([self.urls[row] for row in rows], pages, self._file_names[file])
@@ -110,23 +116,25 @@ class Labels:
             raise self._no_match(index.addresses(index.shards()[0])["url"])
         pages = index.addresses(candidates)
         # With some sites left out on purpose, labels without a page are no surprise.
-        labelled = self.match(pages["url"], to_numpy(pages["key"]), report=bool(index.chosen.all()))
+        labelled = self.match(
+            pages["url"], index.directory(candidates), report=bool(index.chosen.all())
+        )
         return distinct(to_numpy(pages["site"])[labelled.known])
 
     def match(
-        self, urls: pa.Array, keys: Array, *, required: bool = True, report: bool = False
+        self, urls: pa.Array, directory: Directory, *, required: bool = True, report: bool = False
     ) -> Labelled:
-        """A later file wins. In one file, a page's own URL wins, then the more specific pattern."""
+        """A later file wins. In one file, a page's URL, then an alias, then the longer pattern."""
         if len(self._paths):
-            self._place_paths(urls)
-        page, row, precision = self._matches(urls, keys)
+            self._place_paths(urls, directory)
+        page, row, precision = self._matches(urls, directory)
         used = np.isin(np.arange(len(self.urls)), row)
         in_its_file = _are_highest(
             page * (self._file.max(initial=0) + 1) + self._file[row], precision
         )
         page, row = page[in_its_file], row[in_its_file]
         latest = _are_highest(page, self._file[row])
-        positive = np.zeros((len(keys), len(self.classes)), bool)
+        positive = np.zeros((len(urls), len(self.classes)), bool)
         positive[page[latest], self.label[row[latest]]] = True
         replaced = distinct(page[~positive[page, self.label[row]]])
         if required and len(replaced) and not self._said_replaced:
@@ -150,10 +158,16 @@ class Labels:
             )
         return Labelled(self.classes, positive, positive.sum(1) > 0)
 
-    def _matches(self, urls: pa.Array, keys: Array) -> tuple[Ints, Ints, Ints]:
+    def without_a_page(self, directory: Directory) -> list[str]:
+        """The URLs, other than patterns, that name none of these pages."""
+        missed = np.flatnonzero(self._addresses.find(directory) < 0).tolist()
+        return [self._addresses.urls[row] for row in missed if "*" not in self.urls[row]]
+
+    def _matches(self, urls: pa.Array, directory: Directory) -> tuple[Ints, Ints, Ints]:
         """Each page that a row names, that row, and how precisely it names the page."""
-        page = self._addresses.find(keys)
+        page = self._addresses.find(directory)
         exact = np.flatnonzero(page >= 0)
+        is_own = self._addresses.are_own(directory, page)[exact]
         patterns = [row for row in self._patterns if page[row] < 0]
         covered = match_patterns(urls, [self.urls[row] for row in patterns])
         sizes = np.array([len(pages) for pages in covered], np.int64)
@@ -161,7 +175,7 @@ class Labels:
         return (
             np.concatenate([page[exact], *covered]),
             np.append(exact, np.repeat(np.array(patterns, np.int64), sizes)),
-            np.append(np.full(len(exact), _OWN_URL), np.repeat(precisions, sizes)),
+            np.append(np.where(is_own, _OWN_URL, _ALIAS), np.repeat(precisions, sizes)),
         )
 
     def _no_match(self, urls: pa.Array) -> DataError:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from hypertools.arrays.arrow import dictionary_encode, to_numpy
-from hypertools.arrays.numeric import Array, Floats
+from hypertools.arrays.numeric import Floats
 from hypertools.errors import DataError
 from hypertools.messages import some_of
 from hypertools.store.index import Index
@@ -15,6 +15,7 @@ from hypertools.tables.names import encode_names, name_key
 from hypertools.tables.reader import TableSource, read_table, source_name
 from hypertools.tables.scores import SCORES, are_probabilities, decisions, read_scores
 from hypertools.urls.addresses import Addresses
+from hypertools.urls.directory import Directory
 
 
 def certain(labelled: Labelled) -> dict[str, Floats]:
@@ -56,17 +57,17 @@ class Membership:
             self._labels.place_paths(index)
         for sites in index.shards():
             pages = index.addresses(sites)
-            if any(value.any() for value in self.of(pages["url"], to_numpy(pages["key"])).values()):
+            if any(value.any() for value in self.of(pages["url"], index.directory(sites)).values()):
                 return
         raise DataError(
             f"{self.name}: gives no page of {index.name} a class; use the scores of that index"
         )
 
-    def of(self, urls: pa.Array, keys: Array) -> dict[str, Floats]:
+    def of(self, urls: pa.Array, directory: Directory) -> dict[str, Floats]:
         """By case-folded class, each page's probability."""
         if self._labels:
-            return certain(self._labels.match(urls, keys, required=False))
-        page = self._addresses.find(keys)[self._url]
-        values = np.zeros((len(self.classes), len(keys)))
+            return certain(self._labels.match(urls, directory, required=False))
+        page = self._addresses.find_once(directory)[self._url]
+        values = np.zeros((len(self.classes), len(urls)))
         values[self._class[page >= 0], page[page >= 0]] = self._value[page >= 0]
         return {name_key(name): row for name, row in zip(self.classes, values)}

@@ -15,6 +15,7 @@ from hypertools.tables.names import encode_names
 from hypertools.tables.reader import TableSource, read_table, source_name
 from hypertools.tables.scores import PAIR_COLUMNS
 from hypertools.urls.addresses import Addresses
+from hypertools.urls.directory import Directory
 
 RELATIONS = Layout("a relations file", PAIR_COLUMNS)
 log = logging.getLogger(__name__)
@@ -47,15 +48,16 @@ class Relations:
     def sites_in(self, index: Index) -> Ints:
         """The chosen sites of an index that have labelled pairs."""
         candidates = sites_on_hosts(index, self.sources)
-        pages = index.addresses(candidates if len(candidates) else index.shards()[0])
+        sites = candidates if len(candidates) else index.shards()[0]
+        pages, directory = index.addresses(sites), index.directory(sites)
         site = to_numpy(pages["site"])
-        pairs = self.match(to_numpy(pages["key"]), site)
+        pairs = self.match(directory, site)
         if not len(pairs.source):
             raise DataError(
                 f"{self.name}: no pair matches two pages of one site; pairs have URLs like"
                 f" {self.sources[0]}, and pages like {pages['url'][0]}"
             )
-        source, _, usable = self._find(to_numpy(pages["key"]), site)
+        source, _, usable = self._find(directory, site)
         if index.chosen.all() and len(missed := np.flatnonzero(~usable)):
             log.warning(
                 "%s: %s of %s pairs are not two pages of one site, such as %s and %s",
@@ -64,21 +66,21 @@ class Relations:
             )
         return distinct(site[pairs.source])
 
-    def _find(self, keys: Array, site: Ints) -> tuple[Ints, Ints, Array]:
-        source, target = (addresses.find(keys) for addresses in self._addresses)
+    def _find(self, directory: Directory, site: Ints) -> tuple[Ints, Ints, Array]:
+        source, target = (addresses.find(directory) for addresses in self._addresses)
         return (
             source,
             target,
             (source >= 0) & (target >= 0) & (source != target) & (site[source] == site[target]),
         )
 
-    def keys_among(self, keys: Array) -> list[list[int]]:
-        """The keys of the sources and of the targets, as spelled in `keys` where they are there."""
-        found = ((addresses.find(keys), addresses.keys) for addresses in self._addresses)
-        return [np.where(page >= 0, keys[page], own).tolist() for page, own in found]
+    def keys_among(self, directory: Directory) -> list[list[int]]:
+        """The keys of the sources and of the targets, or of the pages that they lead to."""
+        found = ((addresses.find(directory), addresses.keys) for addresses in self._addresses)
+        return [np.where(page >= 0, directory.keys[page], own).tolist() for page, own in found]
 
-    def match(self, keys: Array, site: Ints) -> Pairs:
-        source, target, usable = self._find(keys, site)
+    def match(self, directory: Directory, site: Ints) -> Pairs:
+        source, target, usable = self._find(directory, site)
         return Pairs(
             self.names, *np.unique(np.stack([self.relation, source, target])[:, usable], axis=1)
         )

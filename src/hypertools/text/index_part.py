@@ -16,6 +16,7 @@ from hypertools.arrays.arrow import (
 )
 from hypertools.arrays.numeric import offsets_of
 from hypertools.arrays.runs import Runs
+from hypertools.store.aliases import read_aliases
 from hypertools.store.folders import Build, Folder
 from hypertools.store.regions import REGION_NAMES
 from hypertools.store.web import PAGE_FIELDS
@@ -76,6 +77,7 @@ def write_index_part(
     columns |= {f"{name}_words": words[name].to_arrow() for name in PAGE_FIELDS}
     snippets = pa.table({"text": texts["snippets"], "words": words["snippets"].to_arrow()})
     build.write("pages", part, pa.table(columns), ["site"])
+    build.write("aliases", part, read_aliases(corpus, part, first_page))
     build.write("words", part, describe_words(written, language, stop), ["shape"])
     build.write("links", part, pa.table(edges))
     build.write("snippets", part, snippets)

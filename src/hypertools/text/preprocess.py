@@ -12,6 +12,7 @@ from hypertools.choices import DEFAULT_LANGUAGE
 from hypertools.files.guard import guarding
 from hypertools.files.paths import PathLike
 from hypertools.messages import counted
+from hypertools.store.aliases import read_sites
 from hypertools.store.folders import Build, Folder, building
 from hypertools.store.stems import INSTALLED_STEMMER, check_language, lower
 from hypertools.text.index_part import write_index_part
@@ -62,9 +63,9 @@ def preprocess(
         tasks = list(enumerate(offsets_of(np.array(parts))[:-1].tolist()))
         counts = workers.map(partial(_index_part, folder, build, language, stop), tasks, "indexing")
         words, links, crossing = map(sum, zip(*counts))
-        build.write("sites", 0, folder.read("sites"))
+        build.write("sites", 0, read_sites(folder))
         result = Preprocessed(sum(parts), folder.manifest["sites"], words, links, crossing)
-        entries = ["pages", "words", "links", "snippets", "sites"]
+        entries = ["pages", "words", "links", "snippets", "sites", "aliases"]
         entries += ["markup", "symbols"] if folder.has("blocks") else []
         build.finish({**vars(result), "parts": parts, "settings": settings, "entries": entries})
     if crossing > _MANY_CROSSING * (links + crossing):

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import strings
-from hypertools.arrays.numeric import Array, Ints, distinct, find_first
-from hypertools.urls.identity import canonical, host_of, page_keys, page_url, typed_url
+from hypertools.arrays.arrow import strings, to_numpy
+from hypertools.arrays.numeric import Array, Bools, Ints, distinct, find_first
+from hypertools.urls import near_misses
+from hypertools.urls.directory import Directory
+from hypertools.urls.identity import canonical, host_of, page_keys, typed_url, untracked_url
 from hypertools.urls.wildcards import matching
 
 # The URL parser would refuse or respell a `*` in some places, so a word stands in for it.
@@ -20,23 +24,44 @@ class Addresses:
     """Typed URLs, keyed once so that they can be looked up among any number of sites."""
 
     def __init__(self, typed: Sequence[str]) -> None:
-        urls = [typed_url(text) or "" for text in typed]
-        self.keys = page_keys(urls)
-        self._respelled = page_keys([*map(_other_suffix, urls)])
+        self.urls = [typed_url(text) or "" for text in typed]
+        self.keys = page_keys(self.urls)
 
-    def find(self, keys: Array) -> Ints:
-        """The page that each URL names, or -1. `keys` holds the pages' keys.
+    @cached_property
+    def _other_keys(self) -> list[Array]:
+        """The keys of ever looser spellings of each URL."""
+        exact = strings(self.urls)
+        plain = strings([*map(untracked_url, self.urls)])
+        bare = pc.list_element(pc.split_pattern(plain, "#", max_splits=1), 0)
+        single = near_misses.with_single_slashes(bare)
+        saved = near_misses.as_wget_saves(single)
+        spellings = [plain, bare, single, saved, near_misses.with_other_suffix(single)]
+        found = []
+        for urls in spellings:
+            if (differs := to_numpy(pc.not_equal(urls, exact))).any():
+                found.append(self.keys.copy())
+                found[-1][differs] = page_keys(urls.filter(differs))
+        return found
 
-        A URL that names no page is tried again with and without the suffix that `wget -E` adds.
-        """
-        exact, respelled = np.split(
-            find_first(keys, np.concatenate([self.keys, self._respelled])), 2
-        )
-        return np.where(exact >= 0, exact, respelled)
+    def find(self, directory: Directory) -> Ints:
+        """The page that each URL names, or -1. One that names none is tried in other spellings."""
+        page = directory.find(self.keys)
+        for keys in self._other_keys if (page < 0).any() else ():
+            page[page < 0] = directory.find(keys[page < 0])
+        return page
 
+    def are_own(self, directory: Directory, page: Ints) -> Bools:
+        """Whether each URL is its page's own, and no alias. `page` is what `find` gave."""
+        own: Bools = page >= 0
+        own[own] = directory.keys[page[own]] == self.keys[own]
+        return own
 
-def _other_suffix(url: str) -> str:
-    return url.removesuffix(".html") if url.endswith(".html") else f"{url}.html"
+    def find_once(self, directory: Directory) -> Ints:
+        """As `find`, but of several addresses of one page, only its own or else the first."""
+        page = self.find(directory)
+        order = np.argsort(~self.are_own(directory, page), kind="stable")
+        best = order[find_first(page[order], page)]
+        return np.where(self.keys[best] == self.keys, page, -1)
 
 
 def _readable(urls: Sequence[str]) -> list[str]:
@@ -71,7 +96,7 @@ def match_patterns(urls: pa.Array, patterns: Sequence[str]) -> list[Ints]:
     """The pages that each pattern covers. `*` stands for any characters, or for none."""
     if not patterns:
         return []
-    plain = _readable([page_url(url) or url for url in urls.to_pylist()])
+    plain = _readable([typed_url(url) or url for url in urls.to_pylist()])
     # Try each URL also with a final slash, and without the `.html` that `wget -E` adds.
     spellings = strings(
         [*plain, *(f"{u}/" for u in plain), *(u.removesuffix(".html") for u in plain)]

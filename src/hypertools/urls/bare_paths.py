@@ -10,7 +10,8 @@ from hypertools.arrays.arrow import strings
 from hypertools.errors import DataError
 from hypertools.messages import some_of
 from hypertools.urls.addresses import Addresses, match_patterns
-from hypertools.urls.identity import host_of, page_keys
+from hypertools.urls.directory import Directory
+from hypertools.urls.identity import host_of
 
 _ANY_HOST = "http://host.invalid"
 
@@ -48,8 +49,9 @@ def with_hosts(paths: Sequence[str], urls: Sequence[str], where: str) -> list[st
 def _holders(paths: Sequence[str], urls: Sequence[str], hosts: Sequence[str]) -> list[set[str]]:
     """The hosts that have a page at each path."""
     moved = [f"{_ANY_HOST}/{url.partition('://')[2].partition('/')[2]}" for url in urls]
-    keys = page_keys(moved)
-    found = Addresses([_ANY_HOST + path for path in paths]).find(keys)
+    directory = Directory.of_urls(moved)
+    keys = directory.keys
+    found = Addresses([_ANY_HOST + path for path in paths]).find(directory)
     by_key: dict[int, set[str]] = defaultdict(set)
     for page in np.flatnonzero(np.isin(keys, keys[found[found >= 0]])).tolist():
         by_key[int(keys[page])].add(hosts[page])

@@ -13,7 +13,9 @@ from xxhash import xxh3_64_intdigest
 from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Array
 from hypertools.arrays.spans import bytes_of, count_bytes, cut, starts_with
+from hypertools.urls.tracking import untracked
 
+ROUTE_MARKS = ("#/", "#!")
 # Escapes that must stay: unescaped, `#%/?` would change a path's meaning, and `#%&=` a query's.
 _KEPT_IN_PATH = re.compile(r"%(2[35f]|3f)", re.IGNORECASE)
 _KEPT_IN_QUERY = re.compile(r"%(2[356]|3d)", re.IGNORECASE)
@@ -21,17 +23,29 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|file:", re.IGNORECASE)
 
 
 def page_url(address: str, base: str = "about:blank") -> str | None:
-    """The WHATWG form, with no fragment and no final `index.html`; None if it is not a URL."""
+    """The WHATWG form, less any fragment, tracking and final `index.html`. None for no URL."""
     try:
         url = join_url(base, address).partition("#")[0]
     except ValueError:
         return None
-    if "/index.html" not in url:
-        return url
+    if "?" in url or ";" in url or "(" in url:
+        url = untracked(url)
+    return _without_index(url) if "/index.html" in url else url
+
+
+def _without_index(url: str) -> str:
     path, mark, query = url.partition("?")
     if path.endswith("/index.html") and not path.endswith("://index.html"):
         path = path.removesuffix("index.html")
     return path + mark + query
+
+
+def route_of(address: str) -> str:
+    """The fragment, such as `#/cart`, if it is of the kind by which scripts choose a page."""
+    fragment = "#" + address.partition("#")[2].rstrip()
+    if not fragment.startswith(ROUTE_MARKS):
+        return ""
+    return join_url("http://h/", fragment.encode(errors="replace").decode())[len("http://h/") :]
 
 
 def page_urls(addresses: Iterable[str]) -> list[str]:
@@ -40,8 +54,21 @@ def page_urls(addresses: Iterable[str]) -> list[str]:
 
 
 def typed_url(text: str) -> str | None:
-    """`page_url` of an address as people type it, with or without a scheme."""
-    return page_url(text if _SCHEME.match(text) else f"http://{text}")
+    """An address as people type it, with or without a scheme, in the form of `page_url`.
+
+    It keeps its route and its tracking, since a page of a stored index or table may have either.
+    """
+    try:
+        url = join_url("about:blank", text if _SCHEME.match(text) else f"http://{text}")
+    except ValueError:
+        return None
+    return _without_index(url.partition("#")[0]) + route_of(url)
+
+
+def untracked_url(url: str) -> str:
+    """A `typed_url` without its tracking."""
+    url, mark, route = url.partition("#")
+    return _without_index(untracked(url)) + mark + untracked(route)
 
 
 def _unescape(text: str, kept: re.Pattern[str]) -> str:

@@ -13,6 +13,12 @@ from hypertools.urls.identity import page_url
 _ALL, _FOLDER, _ROOT, _NOTHING = range(4)
 
 
+def base_url(location: str, declared: str) -> str:
+    """What a page's links start from, given its own URL and the `href` of its `<base>`."""
+    base = page_url(declared, location) if declared else None
+    return base if base and "://" in base else location.partition("#")[0]
+
+
 def join_links(bases: list[str], page: Ints, hrefs: pa.Array) -> tuple[Ints, pa.Array]:
     """A code for each link, and the `page_url` of each code (empty if it has none).
 
@@ -33,7 +39,7 @@ def join_links(bases: list[str], page: Ints, hrefs: pa.Array) -> tuple[Ints, pa.
 
 def _dependence(hrefs: pa.Array) -> Ints:
     """`_ALL` is always right, so only the commonest forms of link need to be recognised."""
-    is_absolute = starts_with(hrefs, "http://") | starts_with(hrefs, "https://")
+    is_absolute = to_numpy(pc.match_substring_regex(hrefs, "^(https?://|ftp://|mailto:)"))
     is_path = to_numpy(pc.match_substring_regex(hrefs, r"^[\w.]")) & (count_bytes(hrefs, b":") == 0)
     return np.select(
         [is_absolute, starts_with(hrefs, "/"), is_path], [_NOTHING, _ROOT, _FOLDER], _ALL

@@ -85,12 +85,23 @@ def _rows(stream: BinaryIO, name: str, columns: Columns) -> Iterator[_Row]:
             yield from _document_rows(stream, name, columns)
         elif str(first.get("format")).startswith("json-pages-"):
             yield records.skipped(name, PAGE_LIST)
+            yield from _rendered_texts(stream, name)
         else:
             yield from _line_rows(stream, name, columns)
     except decompression.Damaged as damage:
         yield Record(name, Kind.DAMAGE, str(damage))
     except UnicodeError:
         yield Record(name, Kind.DAMAGE, f"the text is not valid {encoding}")
+
+
+def _rendered_texts(stream: BinaryIO, name: str) -> Iterator[Record]:
+    """A WACZ's list may give the text that the browser saw on each page."""
+    for number, line in enumerate(iter(lambda: stream.readline(limits.PAGE_BYTES), b""), 1):
+        row = _object(line) or {}
+        url, text, title = (str(row.get(key) or "") for key in ("url", "text", "title"))
+        if url and text.strip():
+            url = url.encode(errors="replace").decode()
+            yield records.rendered_text(f"{name}: line {number}", url, text, title)
 
 
 def _bare(line: bytes) -> bytes:

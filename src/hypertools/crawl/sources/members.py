@@ -22,7 +22,9 @@ _CONTAINERS = (
 HTTRACK_LOG = "hts-cache/new.txt"
 _LOG_BYTES = 1 << 29
 _TYPES = {"html": "text/html", "htm": "text/html", "shtml": "text/html", "xhtml": records.XHTML}
-_NEVER_PAGES = re.compile(r"(^|/)(\.git|\.svn|__MACOSX)/|(^|/)\._[^/]*$|\.(orig|svg|md|js|css)$")
+_NEVER_PAGES = re.compile(r"(^|/)(\.git|\.svn|__MACOSX)/|(^|/)\._[^/]*$|\.orig$")
+# A wiki's page may be named `Node.js`. But real files of these kinds may hold markup too.
+_SELDOM_PAGES = (".md", ".svg", ".js", ".css")
 # Unpacking on Windows turns the colon into an underscore.
 _WEBKB_PATH = re.compile(r"([^/]+)/([^/]+)/([a-z]+)[:_](\^\^[^/]*)")
 _WEBKB_HEADER = re.compile(
@@ -69,10 +71,17 @@ def read_member(stream: BinaryIO, size: int, path: str, origin: str) -> Iterator
             content_type = _TYPES.get(path.rpartition(".")[2].lower(), "")
             head = stream.read(records.HEAD_BYTES)
             records.check_content(head, content_type)
+            if path.endswith(_SELDOM_PAGES) and not _is_page_after_all(path, head):
+                raise limits.Refused("not HTML")
             body = head + _read_all(stream, size)
             yield Record(origin, Kind.PAGE, path=path, body=body, content_type=content_type)
     except limits.Refused as refusal:
         yield records.skipped(origin, str(refusal))
+
+
+def _is_page_after_all(path: str, head: bytes) -> bool:
+    is_code = path.endswith((".js", ".css"))
+    return records.starts_a_document(head) or (is_code and not head.lstrip().startswith(b"<!--"))
 
 
 def _read_all(stream: BinaryIO, size: int) -> bytes:

@@ -42,6 +42,7 @@ def _read(fields: Fields, origin: str) -> list[Record]:
     html = max(fields.texts(fields.html_names), key=bool, default=None)
     if not url or html is None:
         raise limits.Refused("the row has no URL or no HTML")
+    was_decoded = isinstance(html, str)
     if isinstance(html, str):
         # Already decoded, so whatever encoding the page declares no longer holds.
         html = html.encode(errors="replace")
@@ -49,7 +50,9 @@ def _read(fields: Fields, origin: str) -> list[Record]:
     if len(html) > limits.PAGE_BYTES:
         raise limits.Refused(limits.TOO_LARGE)
     records.check_content(html, content_type)
-    page = Record(origin, Kind.PAGE, url=url, body=html, content_type=content_type)
+    page = Record(
+        origin, Kind.PAGE, url=url, body=html, content_type=content_type, was_decoded=was_decoded
+    )
     earlier = (old for old in _earlier_urls(fields, asked) if old != url)
     return [page, *(Record(origin, Kind.ALIAS, url=old, target=url) for old in earlier)]
 

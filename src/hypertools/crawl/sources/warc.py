@@ -5,23 +5,25 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-import pyarrow as pa
-from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from hypertools.crawl import limits, records
-from hypertools.crawl.records import Kind, Record
+from hypertools.crawl.records import Flaw, Kind, Record
 from hypertools.crawl.sources import decompression
+from hypertools.crawl.sources.http_bodies import decode_body
 
 _LINE_BYTES = 1 << 16
 _HEADER_BYTES = 1 << 20
 _RECORD_START = re.compile(rb"WARC/\d\.\d+\r?\n")
 _CUT_SEARCH_BYTES = 1 << 22
 _NOT_A_RECORD = "bytes that are not a record"
+_NOT_GET = (b"POST ", b"PUT ", b"PATCH ", b"DELETE ")
+_RENDERED_TEXT = re.compile(r"urn:text(?:Final)?:(https?:.*)", re.IGNORECASE)  # Browsertrix's
+_RANGE_FROM_START = re.compile(r"bytes[ =]0-(\d{1,18})/(\d+|\*)")
 _LOADER = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
 
 
@@ -93,6 +95,10 @@ def _read_record(stream: BinaryIO, line: bytes, name: str, arc: bool) -> Record:
         date=re.sub(r"\D", "", header.get("warc-date") or header.get("archive-date") or ""),
         digest=header.get("warc-payload-digest", ""),
         identifier=header.get("warc-record-id", ""),
+        concurrent=header.get("warc-concurrent-to", ""),
+        flaw=Flaw.TRUNCATED
+        if "warc-truncated" in header or "warc-segment-number" in header
+        else Flaw.NONE,
     )
     try:
         return _interpret(record, parsed.rec_type, header, block)
@@ -101,6 +107,15 @@ def _read_record(stream: BinaryIO, line: bytes, name: str, arc: bool) -> Record:
 
 
 def _interpret(record: Record, kind: str, header: dict[str, str], block: bytes) -> Record:
+    if kind == "request" and block.startswith(_NOT_GET):
+        return record._replace(kind=Kind.POST)
+    if (
+        kind == "resource"
+        and (rendered := _RENDERED_TEXT.match(record.url.strip("<>")))
+        and block.strip()
+    ):
+        text = block.decode(errors="replace")
+        return records.rendered_text(record.origin, rendered[1], text, date=record.date)
     if kind not in ("response", "revisit", "resource"):
         raise limits.Refused(f"{str(kind)[:20]} record")
     if not record.url.lower().startswith(("http:", "https:")):
@@ -108,11 +123,14 @@ def _interpret(record: Record, kind: str, header: dict[str, str], block: bytes) 
     http: dict[str, str] = {}
     if kind != "resource" and block.startswith(b"HTTP/"):
         status, http, block = _split_response(block)
+        if http.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in http:
+            raise limits.Refused(records.CHALLENGE)
         if 300 <= status < 400 and "location" in http:
             return record._replace(kind=Kind.REDIRECT, target=http["location"])
         if (kind, status) != ("revisit", 304):
             records.check_status(status)
-        record = record._replace(content_type=http.get("content-type", ""))
+        flaw = max(record.flaw, _flaw_of_status(status, http))
+        record = record._replace(content_type=http.get("content-type", ""), flaw=flaw)
     elif records.media_type(record.content_type) == "application/http":
         record = record._replace(content_type="")
     records.check_type(record.content_type)
@@ -122,9 +140,19 @@ def _interpret(record: Record, kind: str, header: dict[str, str], block: bytes) 
             original_url=header.get("warc-refers-to-target-uri", record.url).strip("<>"),
             identifier=header.get("warc-refers-to", ""),
         )
-    body = _decode_body(block, http)
+    body, is_whole = decode_body(block, http)
     records.check_content(body, record.content_type)
-    return record._replace(body=body)
+    return record._replace(
+        body=body, flaw=max(record.flaw, Flaw.NONE if is_whole else Flaw.TRUNCATED)
+    )
+
+
+def _flaw_of_status(status: int, http: dict[str, str]) -> Flaw:
+    if status != 206:
+        return Flaw.DOUBTFUL if status == 202 else Flaw.NONE
+    if not (start := _RANGE_FROM_START.match(http.get("content-range", ""))):
+        return Flaw.PARTIAL
+    return Flaw.NONE if str(int(start[1]) + 1) == start[2] else Flaw.TRUNCATED
 
 
 def _split_response(block: bytes) -> tuple[int, dict[str, str], bytes]:
@@ -137,39 +165,6 @@ def _split_response(block: bytes) -> tuple[int, dict[str, str], bytes]:
         except (EOFError, ValueError):
             raise limits.Refused("malformed HTTP response") from None
     return status, {key.lower(): value for key, value in parsed.headers}, stream.read()
-
-
-def _decode_body(body: bytes, http: dict[str, str]) -> bytes:
-    """Undo chunking and compression. Many crawlers undo them but keep the headers."""
-    if len(body) > limits.PAGE_BYTES:
-        raise limits.Refused(limits.TOO_LARGE)
-    if "chunked" in http.get("transfer-encoding", "").lower():
-        body = ChunkedDataReader(io.BytesIO(body)).read()
-    for coding in reversed(http.get("content-encoding", "").lower().split(",")):
-        if coding.strip() not in ("", "identity") and not records.looks_like_html(body):
-            body = _decompress(body, coding.strip())
-    if len(body) > limits.PAGE_BYTES:
-        raise limits.Refused(limits.TOO_LARGE)
-    return body
-
-
-def _decompress(body: bytes, coding: str) -> bytes:
-    if coding in ("br", "zstd"):
-        with suppress(OSError):
-            codec = "brotli" if coding == "br" else coding
-            reader: Any = pa.CompressedInputStream(pa.BufferReader(body), codec)
-            blocks = [reader.read(decompression.BLOCK)]
-            while blocks[-1] and len(blocks) <= limits.PAGE_BYTES // decompression.BLOCK:
-                blocks.append(reader.read(decompression.BLOCK))
-            return b"".join(blocks)
-    else:
-        # Servers send `deflate` both with and without its zlib wrapper.
-        for window in (32 + 15, -15) if coding == "deflate" else (32 + 15,):
-            with suppress(zlib.error):
-                return zlib.decompressobj(window).decompress(body, limits.PAGE_BYTES + 1)
-    if records.is_binary(body):
-        raise limits.Refused(f"the body is not valid {coding[:20]} data")
-    return body
 
 
 def find_cut(file: BinaryIO, near: int, gzipped: bool) -> int | None:
