@@ -1,7 +1,7 @@
 """The values that options take, and their defaults. Light, so that `--help` costs nothing."""
 
 # The kinds of evidence that `--without` removes and `--with` adds.
-EVIDENCE = ("text", "title", "headings", "url", "anchors", "links")
+EVIDENCE = ("text", "title", "headings", "url", "anchors", "links", "markup")
 UNLABELLED = ("ignore", "negative")
 HEURISTICS = ("gain", "m-estimate")
 WEIGHTINGS = ("bn", "bt", "an", "at", "ln", "lt")

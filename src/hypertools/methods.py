@@ -25,12 +25,22 @@ class Method:
 
 _CLAUSES = ("max_rules", "with_views")
 _BAGS = ("representation", "features", "with_views")
-_CALIBRATION = ("offset", "slope", "share", "other_classes", "mix_trust", "penalty")
+_CALIBRATION = (
+    "offset",
+    "slope",
+    "share",
+    "other_classes",
+    "mix_trust",
+    "centring",
+    "template",
+    "penalty",
+)
+_UNLINKED = tuple(f"unlinked_{name}" for name in ("pages", "bias", "shift", "slope", "offset"))
 # The first that can learn classes is the default for them, and likewise for relations.
 METHODS = {
     method.name: method
     for method in (
-        Method("weighted", Form.WEIGHTS, ("max_rules",), ("bias", "unlinked_bias", *_CALIBRATION)),
+        Method("weighted", Form.WEIGHTS, ("max_rules",), ("bias", *_UNLINKED, *_CALIBRATION)),
         Method(
             "path-mcp",
             Form.CLAUSES,

@@ -86,7 +86,7 @@ def test_long_context_is_capped_around_its_link(read, word):
         ("<base href='javascript:x'><a href=a>.</a>", ["d/a"]),
         ("<frameset><frame src=a><frame src=b></frameset>", ["d/a", "d/b"]),
         ("<iframe src=a></iframe><map><area href=b alt=B></map>", ["d/a", "d/b"]),
-        ("<meta http-equiv=Refresh content=\"0; URL='a'\">", ["d/a"]),
+        ("<meta http-equiv=Refresh content=\"5; URL='a'\">", ["d/a"]),
         ("<a href=' ../../a\n'>.</a><a href='HTTP://T.example:80/b/./c'>.</a>", ["a", "b/c"]),
         (
             "<a href='//t.example/a#x'>.</a><a href='\\b'>.</a><a href='?q=1&amp;r'>.</a>",

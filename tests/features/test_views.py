@@ -4,14 +4,47 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
-from helpers import LABELS, NEW_SITE, ONE, ROOT, index_of, site
+from helpers import ONE, ROOT, index_of, site
 from hypertools import api
 from hypertools.features import views
 from hypertools.store.index import Index
 
-NEW = api.Sites([NEW_SITE])
+NEW = api.Sites(["d.example"])
+KINDS = {
+    "person": (
+        "Ann Lee",
+        "She studies rivers and teaches the first years how to read old maps of the coast",
+        "<dl><dt>Room<dd>B12</dl>",
+    ),
+    "product": (
+        "Oak stool 45cm",
+        "Add this to your basket today and we will send it within 2 days at no cost to you",
+        "<form><button>Buy</button></form><p>$ 20",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """Four sites on which every view tells the classes apart, and the labels of three."""
+    pages, labels = {}, []
+    for host in "abcd":
+        for size, (kind, (title, text, extra)) in enumerate(KINDS.items()):
+            folder, count = f"http://{host}.example/{kind}/", 4 + 6 * size
+            urls = [f"{folder}{n}{'.html' * size}" for n in range(count)]
+            items = "".join(f"<li>See {kind} <a href={url}>{title}</a>" for url in urls)
+            pages[folder] = f"<title>All</title><h1>Each {kind}</h1><ul>{items}</ul>"
+            head = f"<title>{title}</title><meta name=description content='{text}'>"
+            head += f"<meta property=og:type content={kind}>"
+            back = f"<a href={folder}>{title} list</a>"
+            pages |= dict.fromkeys(
+                urls, f"{head}<article class={kind}><h1>{title}</h1><p>{text}</p>{extra}{back}"
+            )
+            labels += [{"url": url, "label": kind} for url in urls if host != "d"]
+    return index_of(tmp_path_factory.mktemp("built"), pages), pa.Table.from_pylist(labels)
 
 
 @pytest.fixture
@@ -26,8 +59,9 @@ def only(monkeypatch):
     return learn_only
 
 
-def works_in_every_command(view, index, folder):
-    api.write_model(api.learn(index, LABELS), folder / "m.rules")
+def works_in_every_command(view, built, folder):
+    index, labels = built
+    api.write_model(api.learn(index, labels), folder / "m.rules")
     model = api.load_model(folder / "m.rules")
     assert set(model.weights["view"].to_pylist()) == {view.name}
     scores = api.score(model, index, sites=NEW, workers=ONE)
@@ -35,26 +69,28 @@ def works_in_every_command(view, index, folder):
     urls = scores["url"].unique().to_pylist()
     reasons = [r for e in api.explain(model, index, urls) for a in e.accounts for r in a.reasons]
     assert reasons
-    assert all(view.name in reason.rule and view.says in reason.says for reason in reasons)
+    where = view.says.rpartition("}")[2]
+    assert all(view.name in reason.rule and where in reason.says for reason in reasons)
+    assert not any("_" in reason.says for reason in reasons)
     api.report([scores], folder / "r.html", model=model, index=index)
-    assert view.says in (folder / "r.html").read_text()
+    assert f"{view.name}, " in (folder / "r.html").read_text()
     for kind in view.evidence:
-        assert not len(api.learn(index, LABELS, api.LearnOptions(without=[kind])).weights)
+        assert not len(api.learn(index, labels, api.LearnOptions(without=[kind])).weights)
 
 
 @pytest.mark.parametrize("view", list(views.VIEWS.values()), ids=lambda view: view.name)
-def test_a_view_works_in_every_command(view, only, index, tmp_path, caplog):
+def test_a_view_works_in_every_command(view, only, built, tmp_path, caplog):
     only(view)
-    works_in_every_command(view, index, tmp_path)
+    works_in_every_command(view, built, tmp_path)
     assert "never take effect" not in caplog.text
 
 
-def test_the_recipe_for_a_new_view(only, index, tmp_path):
+def test_the_recipe_for_a_new_view(only, built, tmp_path):
     recipe = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "code.md").read_text(), re.S)
     names = dict(vars(views))
     exec(f"{recipe[0]}\nview = {recipe[1].strip().rstrip(',')}", names)
     only(names["view"])
-    works_in_every_command(names["view"], index, tmp_path)
+    works_in_every_command(names["view"], built, tmp_path)
 
 
 def terms(web, view, page):

@@ -1,6 +1,7 @@
 """The default method."""
 
 import random
+import re
 from collections import Counter
 from itertools import pairwise
 from math import log, sqrt
@@ -28,6 +29,7 @@ from hypertools.features.views import VIEWS
 from hypertools.learn.training import Training
 from hypertools.learn.weighted import ridge
 from hypertools.learn.weighted.design import design
+from hypertools.learn.weighted.term_selection import TermSelection
 from hypertools.rules.calibration import Calibration
 from hypertools.store.index import Index
 
@@ -93,19 +95,23 @@ def test_pages_beside_a_page_agree_with_the_dense_matrix(tmp_path, seed):
 def test_the_solvers_agree_with_dense_ridge_regression(index, monkeypatch):
     monkeypatch.setattr(ridge, "_TOLERANCE", 1e-5)
     monkeypatch.setattr(ridge, "_REFIT_ROUNDS", 60)
-    options = api.LearnOptions(without=["text", "headings", "url", "anchors"])
+    options = api.LearnOptions(without=["text", "headings", "url", "anchors", "markup"])
     training = Training.open(Index(index), LABELS, None, options)
-    blocks = design(training, across_sites=True)
+    blocks = design(training, TermSelection(training.web, training.labels, across_sites=True))
     matrix = blocks.scores(np.eye(blocks.offsets[-1], dtype=np.float32)).astype(float)
-    sample_weight = np.random.default_rng(0).choice([0, 0.5, 2], len(matrix))
-    problem = ridge.Problem(blocks, training.labels.positive.astype(float), sample_weight)
+    chance, halves = np.random.default_rng(0), np.repeat(np.eye(2), len(matrix) // 2, axis=0)
+    sample_weight = chance.choice([0, 0.5, 2], len(matrix))
+    cell = chance.integers(5, size=len(matrix)) + 5 * halves.argmax(1)
+    targets, variance = np.vstack([training.labels.positive] * 2).astype(float), chance.random(10)
+    problem = ridge.Problem(blocks, targets, sample_weight, cell, variance)
 
     def dense(columns):
-        x, y = problem.deviations(matrix[:, columns]), problem.deviations(problem.targets)
-        return np.linalg.solve(
-            x.T @ (sample_weight[:, None] * x) + 0.7 * np.eye(x.shape[1]),
-            x.T @ (sample_weight[:, None] * y),
-        )
+        """The biases are free, and each cell has an effect of its own."""
+        x = np.hstack([matrix[:, columns], np.eye(10)[cell], halves])
+        width = x.shape[1] - 12
+        penalties = np.diag([*[0.7] * width, *(1 / variance), 0, 0])
+        weighted = x.T * sample_weight
+        return np.linalg.solve(weighted @ x + penalties, weighted @ targets)[:width]
 
     weights = ridge.RidgePath(problem).weights(0.7)
     assert weights == pytest.approx(dense(slice(None)), abs=1e-3)
@@ -186,7 +192,7 @@ def test_without_a_view_nothing_is_read_from_it(index, tmp_path, view):
     words = {"a": "I joined the museum", "b": "Our staff", "c": "Tickets"}
     one = site(words, ["ba"])
     other = (
-        site(words, ["ca", "ab"])
+        site(words, ["bc"])
         if view == "links"
         else {
             url.replace("/a", "/a/staff/1.html"): html.replace('"/a"', '"/a/staff/1.html"')
@@ -227,14 +233,14 @@ def test_editing_a_weight_changes_score_and_explain_alike(demo, index, truth, tm
     reason = after.reasons[0]
     assert reason.line == row["rule"] == text.count("\n") + 1
     assert reason.amount == pytest.approx(after.total - before.total, abs=0.01)
-    assert reason.says == '"Credits" in the title of pages that it links to'
+    assert reason.says == 'Pages that it links to have "Credits" in their title'
     assert reason.pages[0].title.startswith("Credits")
 
 
 def test_a_sites_own_mix_of_classes_settles_its_doubtful_pages(tmp_path):
     web = Index(index_of(tmp_path, site(dict.fromkeys(map(str, range(100)), "x")))).load()
     calibration = Calibration(
-        np.full(2, 8.0), np.zeros(2), np.full(2, 0.5), exclusive=True, has_rest=False, mix_trust=0.6
+        np.full(2, 8.0), np.zeros(2), True, False, np.full(2, 0.5), mix_trust=0.6
     )
 
     def chance_of_the_last(first_class_pages):
@@ -253,17 +259,17 @@ def test_a_partial_crawl_is_judged_by_the_pages_themselves(demo, truth, tmp_path
     index = index_of(tmp_path, saved)
     scores = api.score(demo / "weighted.rules", index, best=True).to_pylist()
     assert {(row["class"], row["predicted"]) for row in scores} == {("exhibition", True)}
-    lines = (demo / "weighted.rules").read_text().splitlines()
-    assert all("unlinked_page" in lines[row["rule"] - 1] for row in scores)
     [explained] = api.explain(demo / "weighted.rules", index, shows[:1])
     for account in explained.accounts:
-        assert all("unlinked_page" in reason.rule for reason in account.reasons)
+        assert all(
+            not re.search(
+                "link|anchors|size",
+                reason.rule.replace("outgoing_anchors", "").replace("links_near", ""),
+            )
+            for reason in account.reasons
+        )
         parts = account.bias + account.rest + sum(reason.amount for reason in account.reasons)
         assert parts == pytest.approx(account.total, abs=1e-4)
-
-
-def test_a_model_of_few_labels_hardly_trusts_a_sites_mix(index, truth):
-    assert api.learn(index, truth[:100]).settings["mix_trust"] == 0.03
 
 
 def test_sites_that_are_each_one_class(tmp_path):

@@ -77,7 +77,7 @@ def test_a_full_report(demo, index, show, tmp_path):
 
 def test_filtering_and_sorting(demo, index, truth, show):
     page = show([demo / "scores.csv"], model=demo / "weighted.rules", index=index)
-    assert '"Staff" in the title of pages that link to it' in page.locator("#rules").inner_text()
+    assert "in the headings above its incoming links" in page.locator("#rules").inner_text()
     page.fill("#site", "windmill")
     page.select_option("#class", label="staff")
     staff = sum(row["label"] == "staff" and "windmill" in row["url"] for row in truth.to_pylist())

@@ -125,29 +125,33 @@ def test_a_mistyped_setting_is_an_error():
 @pytest.mark.parametrize(
     ("view", "term", "spelling", "says"),
     [
-        ("text", "000", "132", 'a number of three digits (such as "132") in the text'),
-        ("text_shapes", "Aa", "Collection", 'a capitalised word (such as "Collection") in the'),
+        ("text", "000", "132", 'a number of three digits (such as "132") in its text'),
+        ("text_shapes", "Aa", "Collection", 'a capitalised word (such as "Collection") in its'),
         ("title_pairs", "room 00", "Room 12", '"Room" and then a number of two digits'),
-        ("first_heading", "staff", "Staff", '"Staff" in the first words of the headings'),
+        ("first_heading", "staff", "Staff", '"Staff" at the start of its headings'),
     ],
 )
 def test_a_rule_is_not_said_to_be_its_example(view, term, spelling, says):
-    assert weight_in_words("page", view, term, spelling).startswith(says)
+    assert weight_in_words("page", view, term, spelling).startswith(f"It has {says}")
 
 
 def test_a_report_explains_scores_only_by_their_own_model(demo, index, tmp_path):
-    for scores in (api.score(demo / "foil.rules", index), api.crossval(index, LABELS)):
+    for scores in (
+        api.score(demo / "foil.rules", index),
+        api.crossval(index, LABELS, api.LearnOptions(max_rules=3)),
+    ):
         with pytest.raises(api.DataError, match="not made by --model"):
             api.report([scores], tmp_path / "r.html", model=demo / "weighted.rules", index=index)
 
 
 def test_the_stems_of_another_stemmer_are_made_again(demo, tmp_path):
     old = shutil.copytree(ROOT / "tests" / "stored" / "1" / "index", tmp_path / "index")
-    before = api.score(demo / "weighted.rules", old)
+    model = api.learn(demo / "index", LABELS, api.LearnOptions(without=["markup"]))
+    before = api.score(model, old)
     words = pq.read_table(path := old / "words" / "part-00000.parquet")
     pq.write_table(words.set_column(1, "stem", pc.utf8_lower(words["word"])), path)
     assert "stemmer" not in json.loads((old / "_manifest.json").read_text())["settings"]
-    assert api.score(demo / "weighted.rules", old).equals(before)
+    assert api.score(model, old).equals(before)
 
 
 def test_a_model_of_another_stemmer_says_so(index, caplog):

@@ -91,7 +91,7 @@ def test_links_between_sites_are_left_out_and_counted(tmp_path, caplog):
 
 
 def test_a_site_is_the_same_however_it_is_stored_or_loaded(generated, tmp_path, monkeypatch):
-    monkeypatch.setattr("hypertools.crawl.catalogue._PART_BYTES", (300_000, 300_000))
+    monkeypatch.setattr("hypertools.crawl.catalogue.layout._PART_BYTES", (300_000, 300_000))
     api.ingest([generated / "crawl.warc.gz"], tmp_path / "corpus")
     api.preprocess(tmp_path / "corpus", tmp_path / "index")
     assert len(Index(tmp_path / "index").manifest["parts"]) > 30

@@ -57,7 +57,10 @@ def find_template(content: pa.Table, site: Ints, is_sampled: Bools, pages: int) 
     is_shared, is_content = share > _SHARED_FROM, region <= Region.EXTRA
     is_everywhere = (share >= _TEMPLATE_FROM) & ~to_numpy(blocks.field("in_article"))
     is_template = is_shared & ~is_content | is_everywhere
-    region = np.where(is_shared & is_content, np.int8(Region.SHARED), region)
+    # A page that has nothing of its own, such as one of many copies, keeps what it shares.
+    has_own = (np.bincount(page, is_content & ~is_shared) > 0)[page]
+    is_template &= has_own | ~is_content
+    region = np.where(is_shared & is_content & has_own, np.int8(Region.SHARED), region)
     own = slice(int(np.searchsorted(page, pages)))
     main_text = _main_texts(texts[own], text[own], page[own], region[own], pages)
     return SiteBlocks(page[own], region[own], is_template[own], main_text)
@@ -75,8 +78,6 @@ def _repeats(key: Array, page: Ints, is_sampled: Bools) -> Ints:
 def _main_texts(texts: pa.Array, text: Array, page: Ints, region: Ints, pages: int) -> pa.Array:
     """Each page's main blocks, one to a line. `text` numbers the distinct texts."""
     kept = region == Region.MAIN
-    # A page that has nothing of its own, such as one of many copies, keeps what it shares.
-    kept |= (region == Region.SHARED) & (np.bincount(page, kept, pages) == 0)[page]
     # Pages often hold a passage twice, for wide screens and for narrow ones.
     long = np.flatnonzero(kept & (to_numpy(pc.binary_length(texts)) > _SHORTEST_DUPLICATE_BYTES))
     first = np.unique(page[long].astype(np.uint64) << 32 | text[long], return_index=True)[1]

@@ -19,7 +19,7 @@ from hypertools.learn.training import Training
 from hypertools.rules.file.writer import numbered, write_model
 from hypertools.rules.model import Model
 from hypertools.score.pair_scorer import PairScorer
-from hypertools.score.score import scorer_for
+from hypertools.score.score import score_pages, scorer_for
 from hypertools.store.index import Index
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.tables.labels import LabelSource
@@ -98,7 +98,7 @@ def _fold(
                 [table, _never_proposed(test, training.relations, unseen, table.schema)]
             )
     else:
-        table = scores_table(web, model.targets, scorer_for(model).score(web))
+        table = scores_table(web, model.targets, score_pages(scorer_for(model), web))
     if fold.pages is not None:
         table = table.filter(np.repeat(fold.pages, len(model.targets)))
     table = table.append_column("fold", pa.repeat(fold.name, len(table)))

@@ -17,7 +17,7 @@ from hypertools.rules.facts import LEAST_MEMBERSHIP, Facts
 from hypertools.rules.file.prolog import atoms
 from hypertools.store.index import Index
 from hypertools.store.sites import ALL_SITES, Sites
-from hypertools.store.web import Web
+from hypertools.store.web import PLAIN_FIELDS, Web
 from hypertools.tables.membership import Membership
 from hypertools.tables.names import name_key
 from hypertools.tables.reader import TableSource
@@ -57,7 +57,9 @@ def export_prolog(
         yield _PROLOG_HEADER
         first_link = 0
         for shard in opened.shards():
-            web = opened.load(shard)
+            web = opened.load(
+                shard, (*PLAIN_FIELDS, "markup") if opened.has("markup") else PLAIN_FIELDS
+            )
             chances = membership.of(web.url, web.directory) if membership else {}
             classes = {
                 name: chances[name_key(name)] for name in (membership.classes if membership else ())
@@ -87,7 +89,7 @@ def _prolog_facts(web: Web, classes: dict[str, Floats], first_link: int) -> Iter
         "link_to", link_names.take(links.link), pages.take(links.start), pages.take(links.end)
     )
     known = Facts(web)
-    for field in FIELDS:
+    for field in (name for name in FIELDS if web.markup or not FIELDS[name].view):
         reading = known.counts_of(field)
         row, term = (
             per_entry(reading.counts, np.arange(reading.counts.shape[0])),

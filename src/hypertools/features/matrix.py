@@ -77,7 +77,7 @@ def site_runs(web: Web, matrix: Sparse, columns: slice) -> tuple[Ints, Bools]:
     return site, starts
 
 
-def tf_idf(web: Web, counts: Features) -> Features:
+def tf_idf(web: Web, counts: Features, *, by_rarity: bool = True) -> Features:
     """Turn counts into values, in place: 1 + log(count), times the term's rarity in the site.
 
     Each page's row then gets the length 1. So what a whole site repeats counts little, and a
@@ -95,7 +95,8 @@ def tf_idf(web: Web, counts: Features) -> Features:
         values = matrix.data[span]
         np.log(values, out=values)
         values += 1
-        values *= np.repeat(rarity, pages)
+        if by_rarity:
+            values *= np.repeat(rarity, pages)
         squares += np.bincount(matrix.indices[span], np.square(values), len(web))
     scale = (1 / np.sqrt(np.maximum(squares, 1e-20))).astype(np.float32)
     for span in entries:

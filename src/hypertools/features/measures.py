@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from hypertools.arrays.arrow import find_strings, strings
 from hypertools.arrays.numeric import Array, Bools, Floats, run_starts
@@ -16,6 +16,8 @@ from hypertools.store.web import Web
 
 _BINS = 16
 _RANK_STEPS = 6
+_SHARE_STEP = 20
+_DOUBLINGS_TO_MANY = 2
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,26 @@ class Measure:
     name: str
     evidence: str
     of: Callable[[Web], Array]
+    phrase: str  # follows "It has", with `{}` for the amount and `{s}` for a plural's ending
+    typical: float  # above it a page has "many", and below it "few"
     bins_per_doubling: int = 1
+    unit: str | None = ""  # None if the number itself would mean nothing to a reader
+    many_and_few: tuple[str, str] = ("many", "few")
 
     def values(self, web: Web) -> Array:
         return web.remember(self, lambda: self.of(web))
+
+    def with_direction(self, *, many: bool) -> str:
+        word = self.many_and_few[not many]
+        if self.typical < 1 and self.unit == "":
+            word = "" if many else "no"
+        return " ".join(self.phrase.format(word, s="s").split())
+
+    def with_amount(self, value: float) -> str:
+        if self.unit is None:
+            return self.with_direction(many=value > self.typical)
+        amount = f"{value:,.0f}{self.unit}"
+        return self.phrase.format("no" if amount == "0" else amount, s="" if amount == "1" else "s")
 
 
 @dataclass(frozen=True)
@@ -36,6 +54,7 @@ class LogBins(TermSource):
     """Bins that double in width. A value is shared between the two that it lies between."""
 
     measures: Sequence[Measure]
+    is_open_ended = False
 
     def bins(self, measure: Measure) -> list[str]:
         steps = measure.bins_per_doubling
@@ -64,13 +83,43 @@ class LogBins(TermSource):
         matrix.eliminate_zeros()
         return Features.of_singles(matrix, strings(names))
 
+    @property
+    def reads_links(self) -> bool:
+        return 2 * sum(m.evidence == "links" for m in self.measures) >= len(self.measures)
+
+    def measure_of(self, term: str) -> Measure | None:
+        return next((m for m in self.measures if term in self.bins(m)), None)
+
+    def in_words(self, term: str, spelling: str | None) -> str:
+        if not (measure := self.measure_of(term)):
+            return super().in_words(term, spelling)
+        return self._bin_in_words(measure, term.rpartition("_")[2])
+
+    def _bin_in_words(self, measure: Measure, centre: str) -> str:
+        if measure.unit is None:
+            return measure.with_direction(many=float(centre) > measure.typical)
+        return measure.phrase.format(
+            f"about {centre}{measure.unit}", s="" if centre == "1" else "s"
+        )
+
     def term_patterns(self) -> Iterator[tuple[str, str]]:
         terms = [term for measure in self.measures for term in self.bins(measure)]
-        yield f"^({'|'.join(map(re.escape, terms))})$", f"a term is a bin, such as {terms[2]}"
+        yield f"^({'|'.join(map(re.escape, terms))})$", f"a term of this view is like {terms[0]}"
 
     def allowed(self, terms: pa.Array, evidence: Collection[str]) -> Bools:
         bins = [term for m in self.measures if m.evidence in evidence for term in self.bins(m)]
         return find_strings(strings(bins), terms) >= 0
+
+
+class ShareBins(LogBins):
+    """Bins of equal width, for shares in per cent."""
+
+    def bins(self, measure: Measure) -> list[str]:
+        return [f"{measure.name}_near_{share}" for share in range(0, 101, _SHARE_STEP)]
+
+    def position(self, web: Web, measure: Measure) -> Floats:
+        position: Floats = measure.values(web) / _SHARE_STEP
+        return position
 
 
 class RankBins(LogBins):
@@ -79,6 +128,9 @@ class RankBins(LogBins):
     def bins(self, measure: Measure) -> list[str]:
         steps = range(_RANK_STEPS + 1)
         return [f"{measure.name}_percentile_{round(100 * n / _RANK_STEPS)}" for n in steps]
+
+    def _bin_in_words(self, measure: Measure, centre: str) -> str:
+        return f"{measure.phrase.format('more', s='s')} than about {centre}% of its site"
 
     def position(self, web: Web, measure: Measure) -> Floats:
         key = web.site.astype(np.int64) << 32 | measure.values(web).astype(np.int64)
@@ -91,3 +143,31 @@ class RankBins(LogBins):
             (rank - web.site_offsets[web.site]) / web.site_sizes[web.site]
         )
         return position
+
+
+class Directions(LogBins):
+    """Two terms for each measure, `many_...` and `few_...`, which grow from 0 at its
+    typical value.
+    """
+
+    def bins(self, measure: Measure) -> list[str]:
+        return [f"many_{measure.name}", f"few_{measure.name}"]
+
+    def features(self, web: Web) -> Features:
+        columns = []
+        for measure in self.measures:
+            value, typical = measure.values(web), measure.typical
+            if measure.unit == "%":
+                above, below = (value - typical) / (100 - typical), (typical - value) / typical
+            else:
+                excess, room = np.log2((1 + value) / (1 + typical)), np.log2(1 + typical)
+                above, below = excess / _DOUBLINGS_TO_MANY, -excess / min(room, _DOUBLINGS_TO_MANY)
+            columns += [above, below]
+        matrix = csc_array(np.clip(np.stack(columns, 1), 0, 1).astype(np.float32))
+        return Features.of_singles(
+            matrix, strings([t for m in self.measures for t in self.bins(m)])
+        )
+
+    def in_words(self, term: str, spelling: str | None) -> str:
+        measure = self.measure_of(term)
+        return measure.with_direction(many=term.startswith("many_")) if measure else term

@@ -1,25 +1,41 @@
 """Where a weighted rule reads: on the page itself, or on the pages that links join it to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hypertools.arrays.numeric import Array, Bools, Floats, Ints
 from hypertools.arrays.sparse import Sparse, mapping, presence, row_sums, scale_rows, with_data
+from hypertools.features.groups import groups, parents
 from hypertools.store.web import Web
 
 # A page that no page links to is judged by the rules of this place alone, if a model has any.
 UNLINKED = "unlinked_page"
-PLACE_WORDS = {
-    "page": "the page",
-    UNLINKED: "the page, which no page links to",
-    "linking_pages": "pages that link to it",
-    "linked_pages": "pages that it links to",
-    "mutual_pages": "pages linked with it both ways",
-    "beside_pages": "pages listed beside it",
-    "neighbours": "its neighbours",
-    "page_and_neighbours": "the page and its neighbours",
+
+
+class PlaceName(NamedTuple):
+    says: str  # as the subject of a sentence
+    evidence: tuple[str, ...] = ("links",)  # `--without` any of these kinds removes the place
+    since: int = 1  # the format version that brought it
+    is_plural: bool = True
+
+
+PLACES = {
+    "page": PlaceName("It", (), is_plural=False),
+    UNLINKED: PlaceName("It", is_plural=False),
+    "linking_pages": PlaceName("Pages that link to it"),
+    "linked_pages": PlaceName("Pages that it links to"),
+    "mutual_pages": PlaceName("Pages linked with it both ways"),
+    "beside_pages": PlaceName("Pages listed beside it"),
+    "neighbours": PlaceName("Its neighbours"),
+    "page_and_neighbours": PlaceName("It and its neighbours"),
+    "parent_page": PlaceName("Its parent page", ("url",), 2, is_plural=False),
+    "child_pages": PlaceName("Pages under its address", ("url",), 2),
+    "group": PlaceName("Pages of its group", ("markup", "url"), 2),
+    "lookalikes": PlaceName("Pages built like it", ("markup",), 2),
 }
 # The places of each of the thesis's propositional representations (section 3.4.1).
 REPRESENTATIONS = {1: ("page",), 2: ("page_and_neighbours",), 3: ("page", "neighbours")}
@@ -49,11 +65,21 @@ class Place:
             spread = step.T @ spread
         return spread if self.own is None else spread - self.own[:, None] * values
 
-    def reach(self, sizes: Array) -> Array:
-        """For each page, the total size of the pages that it reads, counting each way to them."""
-        for step in reversed(self.steps):
-            sizes = presence(step) @ sizes
-        return sizes
+    def reader(self, matrix: Sparse) -> tuple[Callable[[Ints], Sparse], Array]:
+        """What gives some rows of `gather(matrix)`, and about how many entries each row costs."""
+        if not self.steps:
+            return lambda pages: matrix[pages], np.diff(matrix.indptr)
+        # From the right, so that a long list or a large group is summed once for all its pages.
+        inner = reduce(lambda product, step: step @ product, reversed(self.steps[1:]), matrix)
+
+        def rows(pages: Ints) -> Sparse:
+            found = self.steps[0][pages] @ inner
+            if self.own is not None:
+                found = found - scale_rows(matrix[pages], self.own[pages])
+                found.data[np.abs(found.data) < 1e-6] = 0
+            return found
+
+        return rows, presence(self.steps[0]) @ np.diff(inner.indptr).astype(np.float32)
 
     def read(self, pages: Ints, matrix: Sparse) -> Sparse:
         """Some rows of `gather(matrix)`, for a sparse matrix."""
@@ -77,6 +103,13 @@ def unlinked(web: Web) -> Bools:
     return mask
 
 
+def lacks_its_links(web: Web) -> Bools:
+    """The pages that nothing links to, in a site where most are so: the crawl is only a sample."""
+    pages = unlinked(web) if web.markup is None else unlinked(web) & ~web.markup.in_menu
+    lacking: Bools = pages & (web.site_means(pages) > 0.5)[web.site]
+    return lacking
+
+
 def place(web: Web, name: str) -> Place:
     return web.remember(("place", name), lambda: _place(web, name))
 
@@ -86,6 +119,15 @@ def _place(web: Web, name: str) -> Place:
         return Place()
     if name == UNLINKED:
         return Place((mapping(np.where(unlinked(web), np.arange(len(web)), -1), len(web)),))
+    if name == "parent_page":
+        return Place((mapping(parents(web), len(web)),))
+    if name == "child_pages":
+        down = mapping(parents(web), len(web)).T.tocsr()
+        return Place((scale_rows(down, 1 / np.maximum(row_sums(down), 1)),))
+    if name in ("group", "lookalikes"):
+        firsts, group = np.unique(groups(web, by_folder=name == "group"), return_inverse=True)
+        member = mapping(group, len(firsts))
+        return Place((member, scale_rows(member.T.tocsr(), 1 / np.bincount(group))))
     outgoing, incoming = web.graph.matrix, web.graph.reversed.matrix
     if name in ("neighbours", "page_and_neighbours"):
         itself = np.full(len(web), -1, np.float32) if name != "neighbours" else None

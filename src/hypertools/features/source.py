@@ -16,6 +16,13 @@ class TermSource(ABC):
 
     # Whether the terms are stems, so that a word typed into a rules file is to be stemmed.
     has_stems: bool = False
+    # Whether pages can bring any term, or only those of a fixed list, such as bins.
+    is_open_ended: bool = True
+
+    @property
+    def reads_links(self) -> bool:
+        """Whether its terms would mislead where a crawl lacks the pages that link here."""
+        return False
 
     @abstractmethod
     def features(self, web: Web) -> Features:
@@ -26,7 +33,10 @@ class TermSource(ABC):
         return None
 
     def in_words(self, term: str, spelling: str | None) -> str:
-        """The term for a reader. `spelling` is one of `spellings`, if there is any."""
+        """The term for a reader, to follow "It has".
+
+        `spelling` is one of `spellings`, if there is any.
+        """
         return term.replace("_", " ")
 
     def spellings(self, web: Web, page: int, term: str) -> list[str]:

@@ -12,6 +12,8 @@ def words_in(web: Web, text: str, row: int) -> Ints:
         return web.words[text].row(row)
     links = web.links
     snippets = links.context if text.startswith("context") else links.anchor
+    if text == "list_headings":
+        snippets = links.heading
     if text in ("anchor", "context"):
         return web.snippet_words.row(snippets[row])
     own = (links.source if text == "outgoing_anchors" else links.target) == row

@@ -9,6 +9,7 @@ from hypertools.arrays.arrow import dictionary_encode_sorted, strings
 from hypertools.arrays.sparse import tally
 from hypertools.features.matrix import Features, tf_idf
 from hypertools.features.source import TermSource
+from hypertools.messages import counted
 from hypertools.store.web import Web
 
 _URL_SHAPES = bytes.maketrans(
@@ -16,6 +17,13 @@ _URL_SHAPES = bytes.maketrans(
     b"a" * 26 + b"A" * 26 + b"0" * 10 + b"_",
 )
 _REPEATS = re.compile(rb"(?<=a)a+|(?<=A)A+|(?<=0)0+")
+
+_RUNS = {"a": "word", "Aa": "Word", "A": "WORD", "0": "123"}
+_ENDINGS = {
+    "?": "an address with a query",
+    "/": "an address that ends in a slash",
+    "": "an address with no file ending",
+}
 
 
 class UrlShape(TermSource):
@@ -31,7 +39,12 @@ class UrlShape(TermSource):
 
     def in_words(self, term: str, spelling: str | None) -> str:
         part, _, shape = term.partition(":")
-        return f'the URL {part} "{shape}"'
+        if part == "depth":
+            return f"an address {counted(int(shape), 'folder')} deep" if shape.isdecimal() else term
+        if part == "ending":
+            return _ENDINGS.get(shape, f'an address that ends in ".{shape}"')
+        pattern = re.sub("Aa|[Aa0]", lambda run: _RUNS[run[0]], shape) or "/"
+        return f'an address {"of the form" if part == "path" else "that ends like"} "{pattern}"'
 
     def term_patterns(self) -> Iterator[tuple[str, str]]:
         yield (

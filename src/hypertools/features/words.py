@@ -34,17 +34,18 @@ class Words(TermSource):
     singles: bool = True
     pairs: bool = False
     head: int | None = None
+    by_rarity: bool = True
 
     @property
     def has_stems(self) -> bool:  # type: ignore[override]
         return not self.shapes
 
     def features(self, web: Web) -> Features:
-        return tf_idf(web, _word_counts(web, self))
+        return tf_idf(web, _word_counts(web, self), by_rarity=self.by_rarity)
 
     def shared_counts(self) -> Hashable | None:
-        is_of_links = self.text in ("anchors", "contexts", "outgoing_anchors")
-        return replace(self, text="snippets") if is_of_links else None
+        is_of_links = self.text in ("anchors", "contexts", "list_headings", "outgoing_anchors")
+        return replace(self, text="snippets", by_rarity=True) if is_of_links else None
 
     def phrases(self) -> "Words":
         """Where a term of two words is looked up, if a person adds one to a view of words."""
@@ -110,7 +111,12 @@ def _word_counts(web: Web, source: Words) -> Features:
     if source.text == "outgoing_anchors":
         snippets = tally(links.source, links.anchor, (len(web), len(web.snippets)))
     else:
-        snippets = incoming(web, links.anchor if source.text == "anchors" else links.context)
+        snippets = incoming(
+            web,
+            {"anchors": links.anchor, "contexts": links.context, "list_headings": links.heading}[
+                source.text
+            ],
+        )
     return Features((snippets @ counts).tocsc(), names, keys)
 
 

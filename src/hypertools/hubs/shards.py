@@ -76,10 +76,17 @@ def _holds_on_site(web: Web, holds: Bools) -> Bools:
     return everywhere
 
 
+def _was_left_undecided(layer: _Layer) -> Bools:
+    """The pages with a likeliest class but no prediction: without text, or below a threshold."""
+    undecided: Bools = decide(layer.given, exclusive=True).any(1) & ~layer.predicted.any(1)
+    return undecided
+
+
 def _decisions_follow(job: ShardJob, web: Web, layer: _Layer, *, exclusive: bool) -> Bools:
     """The pages of the sites whose input was probabilities, and decided by them alone."""
     follows = (decide(layer.given, exclusive=exclusive) == layer.predicted).all(1)
     if exclusive:
+        follows |= _was_left_undecided(layer)
         follows &= layer.score.sum(1) < 1.001
     # Rules give most pages the score 0, which is no probability but the lack of a rule.
     return _holds_on_site(web, follows) & job.probabilities & _is_graded(web, layer)
@@ -153,6 +160,7 @@ def _decide_again(job: ShardJob, web: Web, layer: _Layer, refined: Floats) -> Bo
     if job.options.algorithm == "auto":
         likeliest = _decisions_follow(job, web, layer, exclusive=True)
         predicted[likeliest] = decide(np.maximum(refined, 0), exclusive=True)[likeliest]
+        predicted[likeliest & _was_left_undecided(layer)] = False
     return predicted
 
 

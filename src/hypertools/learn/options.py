@@ -57,6 +57,8 @@ class LearnOptions:
             raise UsageError(
                 f"{unknown[0]} is not one of the kinds of evidence {', '.join(EVIDENCE)}"
             )
+        if "markup" in self.with_views and METHODS[method].form is not Form.CLAUSES:
+            raise UsageError("--with markup is for --method foil, pilfs or hybrid")
         needs_links = relations or self.patterns or self.representation > 1
         if needs_links and "links" in self.without:
             raise UsageError("--without links leaves nothing to relations, patterns or neighbours")

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hypertools.arrays.numeric import Bools
-from hypertools.features.fields import FIELDS
+from hypertools.errors import DataError
+from hypertools.features.fields import FIELDS, MARKUP_CLAUSE_FIELDS
 from hypertools.learn.options import LearnOptions
 from hypertools.messages import some_of
 from hypertools.methods import METHODS, Form
 from hypertools.rules.model import Setting
 from hypertools.store.index import Index
-from hypertools.store.web import PLAIN_FIELDS, Web
+from hypertools.store.web import ALL_FIELDS, PLAIN_FIELDS, Web
 from hypertools.tables.labels import Labelled, Labels, LabelSource
 from hypertools.tables.names import choose_names
 from hypertools.tables.reader import TableSource
@@ -41,8 +42,19 @@ class Training:
         index.use_installed_stemmer()
         rows = Labels(labels)
         pairs = None if relations is None else Relations(relations)
-        reads_all = METHODS[method].form is Form.WEIGHTS or pairs
-        fields = PLAIN_FIELDS if reads_all else options.evidence(method)
+        if not index.has("markup"):
+            if "markup" in options.with_views:
+                raise DataError(
+                    f"{index.name}: has no markup; ingest and preprocess the crawl again"
+                )
+            options = replace(options, without=[*options.without, "markup"])
+        fields: Sequence[str] = options.evidence(method)
+        if pairs:
+            fields = PLAIN_FIELDS
+        elif METHODS[method].form is Form.WEIGHTS:
+            fields = ALL_FIELDS if "markup" in fields else PLAIN_FIELDS
+        elif "markup" in fields:
+            fields = (*PLAIN_FIELDS, "markup")
         web = index.load((pairs or rows).sites_in(index), fields)
         labelled = rows.match(web.url, web.directory)
         if options.unlabelled == "negative":
@@ -66,7 +78,16 @@ class Training:
     @property
     def word_fields(self) -> list[str]:
         """The fields whose words a method of the papers reads."""
-        return [kind for kind in self.evidence if kind in FIELDS]
+        evidence, removed = self.evidence, {*self.options.without}
+        of_markup = (FIELDS[name] for name in MARKUP_CLAUSE_FIELDS)
+        return [
+            *(kind for kind in evidence if kind in FIELDS),
+            *(
+                f.name
+                for f in of_markup
+                if f.view and f.is_allowed(evidence) and not removed & {*f.view.evidence}
+            ),
+        ]
 
     def take_sites(self, wanted: Bools) -> "Training":
         labels = self.labels.take(wanted[self.web.site])

@@ -24,7 +24,7 @@ from hypertools.report import quality, reasons
 from hypertools.report.markup import Html, join, note, tag
 from hypertools.report.pages import Pages
 from hypertools.rules.model import Model
-from hypertools.score.score import open_model, scorer_for
+from hypertools.score.score import open_model, score_pages, scorer_for
 from hypertools.store.index import Index
 from hypertools.tables.labels import Labels, LabelSource
 from hypertools.tables.reader import TableSource
@@ -125,7 +125,7 @@ def _check_origin(
         web = index.load(index.first_sites(_CHECKED_PAGES, np.unique(sites)), scorer.fields)
         page = Addresses(rows["url"].to_pylist()).find_once(web.directory)
         target = find_strings(strings(model.targets), rows["class"].cast(pa.string()))
-        difference = scorer.score(web).score[page, target] - to_numpy(rows[column])
+        difference = score_pages(scorer, web).score[page, target] - to_numpy(rows[column])
         if (target < 0).any() or (np.abs(difference[page >= 0]) > _SCORE_TOLERANCE).any():
             cure = "the folder of `crossval --models`" if fold else "the model that made them"
             raise DataError(f"{name}: these scores were not made by --model; give {cure}")

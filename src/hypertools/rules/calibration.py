@@ -1,6 +1,5 @@
 """From sums of weights to probabilities and decisions, site by site."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,16 +18,9 @@ _MIX_PAGES = 20
 _MIX_ROUNDS = 15
 
 
-def centring(web: Web) -> Floats:
-    """For each site, the share of its pages' sum that each of its pages gives up."""
-    share: Floats = _CENTRING / (web.site_sizes + _CENTRING_PAGES)
-    return share
-
-
-def centred(web: Web, values: Array) -> Array:
-    result: Array = (
-        values - (centring(web)[:, None] * web.site_sums(values)).astype(values.dtype)[web.site]
-    )
+def centred(web: Web, sums: Array, model: Model) -> Array:
+    share = float(model.settings.get("centring", _CENTRING)) / (web.site_sizes + _CENTRING_PAGES)
+    result: Array = sums - (share[:, None] * web.site_sums(sums))[web.site]
     return result
 
 
@@ -71,56 +63,53 @@ def with_thresholds(model: Model, score: Array, predicted: Bools) -> Bools:
 
 @dataclass(frozen=True)
 class Calibration:
-    """For each class: log-odds are `slope * sum + offset`, if its share of the site is `share`.
+    """For each class, log-odds are `slope * sum + offset`.
 
-    `mix_trust` is how far, from 0 to 1, they are then corrected for the site's own mix of classes.
+    With `mix_trust` above 0, they are corrected that far for the site's own mix of classes, which
+    is taken to be `share` before the site is seen.
     """
 
     slope: Floats
     offset: Floats
-    share: Floats
     exclusive: bool
     has_rest: bool
+    share: Floats | None = None
     mix_trust: float = 0
 
     @classmethod
-    def of(cls, model: Model) -> "Calibration":
-        def column(name: str, default: float) -> Floats:
-            return np.array([model.numbers.get((name, c), default) for c in model.targets])
+    def of(cls, model: Model, *, unlinked: bool = False) -> "Calibration":
+        """With `unlinked`, the one for pages that are judged without their links."""
 
-        share = column("share", 1 / (len(model.targets) + 1))
+        share = model.column("share", 1 / (len(model.targets) + 1))
         has_rest = not model.exclusive or model.settings.get("other_classes") != "none"
         trust = float(model.settings.get("mix_trust", 0))
-        return cls(column("slope", 8), column("offset", 0), share, model.exclusive, has_rest, trust)
+        slope, offset = model.column("slope", 8), model.column("offset", 0)
+        if unlinked:  # these are differences, so that an edit of `offset` holds for every page
+            slope = slope + model.column("unlinked_slope", 0)
+            offset = offset + model.column("unlinked_offset", 0)
+        return cls(slope, offset, model.exclusive, has_rest, share, trust)
 
-    def numbers(self, classes: Sequence[str]) -> dict[tuple[str, str], float]:
-        columns = {"slope": self.slope, "offset": self.offset, "share": self.share}
-        return {
-            (name, c): float(v) for name, values in columns.items() for c, v in zip(classes, values)
-        }
-
-    def probabilities(self, web: Web, scores: Floats) -> Floats:
-        result = np.empty(scores.shape)
-        for classes in contests(scores.shape[1], exclusive=self.exclusive):
-            own, slope, offset, share = (
-                scores[:, classes],
-                self.slope[classes],
-                self.offset[classes],
-                self.share[classes],
-            )
+    def probabilities(self, web: Web, sums: Floats) -> Floats:
+        """`sums` and the result have shape (pages, classes)."""
+        result = np.empty(sums.shape)
+        for classes in contests(sums.shape[1], exclusive=self.exclusive):
+            own, slope, offset = sums[:, classes], self.slope[classes], self.offset[classes]
             if self.has_rest:
                 own, slope, offset = (
                     with_rest(own),
                     np.append(slope, slope.mean()),
-                    np.append(offset, 0),
+                    np.append(offset, [0]),
                 )
-                share = np.append(share, max(1 - share.sum(), 1e-6))
-            mixed = self._for_the_sites_mix(web, slope * own + offset, share / share.sum())
-            result[:, classes] = mixed[:, : len(classes)]
+            chances = softmax(slope * own + offset)
+            if self.mix_trust and self.share is not None:
+                share = self.share[classes]
+                share = np.append(share, [max(1 - share.sum(), 1e-6)]) if self.has_rest else share
+                chances = self._for_the_sites_mix(web, chances, share / share.sum())
+            result[:, classes] = chances[:, : len(classes)]
         return result
 
-    def _for_the_sites_mix(self, web: Web, logits: Floats, assumed: Floats) -> Floats:
-        odds = probabilities = softmax(logits)
+    def _for_the_sites_mix(self, web: Web, odds: Floats, assumed: Floats) -> Floats:
+        probabilities = odds
         for _ in range(_MIX_ROUNDS):
             counts = web.site_sums(probabilities) + _MIX_PAGES * assumed
             mix = counts / (web.site_sizes[:, None] + _MIX_PAGES)

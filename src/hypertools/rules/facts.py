@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from hypertools.arrays.arrow import find_strings, strings, to_numpy
 from hypertools.arrays.numeric import Bools, Floats
 from hypertools.arrays.sparse import Sparse
+from hypertools.features.fields import FIELDS
 from hypertools.features.stem_counts import content_counts
 from hypertools.features.traits import link_traits, page_traits
 from hypertools.rules.clauses import ANY, Bayes, Has, IsA, LinkTo
@@ -69,6 +70,8 @@ class Facts:
             return FieldCounts(
                 csr_array(np.stack([*traits.values()], 1), dtype=np.float32), strings([*traits])
             )
+        if field in FIELDS and FIELDS[field].view:
+            return FieldCounts(*FIELDS[field].counts(web))
         return FieldCounts(content_counts(web, field), web.vocabulary.stems)
 
     def holds(self, literal: Has | IsA | Bayes | LinkTo) -> Bools:

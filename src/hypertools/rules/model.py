@@ -53,10 +53,14 @@ class Model:
     def language(self) -> str:
         return str(self.settings.get("language", DEFAULT_LANGUAGE))
 
+    def column(self, fact: str, default: float) -> Array:
+        """One of `numbers` for each target."""
+        return np.array([self.numbers.get((fact, name), default) for name in self.targets])
+
     @property
     def thresholds(self) -> Array:
         """For each target, the least score at which it is predicted, or NaN if none is set."""
-        return np.array([self.numbers.get(("threshold", name), np.nan) for name in self.targets])
+        return self.column("threshold", np.nan)
 
     @property
     def is_relational(self) -> bool:

@@ -1,10 +1,11 @@
 """Rules in plain words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hypertools.features.fields import FIELDS
-from hypertools.features.places import PLACE_WORDS
+from hypertools.features.places import PLACES
 from hypertools.features.views import VIEWS
+from hypertools.messages import listed
 from hypertools.rules.clauses import ANY, Bayes, Clause, Has, IsA, LinkTo, Literal
 
 
@@ -15,6 +16,10 @@ def literal_in_words(literal: Literal, spellings: Mapping[str, str]) -> str:
             return f"{variable} {'lacks' if negated else 'has'} the trait {term.replace('_', ' ')}"
         case Has(variable, name, term, negated):
             word = spellings.get(term, term)
+            if view := FIELDS[name].view:
+                found = view.source.in_words(term, spellings.get(term))
+                verb = "lacks" if negated else "has"
+                return f"{variable} {verb} {found} {FIELDS[name].says}".strip()
             return f'{variable} {"lacks" if negated else "has"} "{word}" {FIELDS[name].says}'
         case LinkTo(source, target, _, True) if ANY in (source, target):
             return f"no page links to {target}" if source == ANY else f"{source} links to no page"
@@ -37,7 +42,17 @@ def clause_in_words(clause: Clause, spellings: Mapping[str, str]) -> str:
 
 
 def weight_in_words(place: str, view: str, term: str, spelling: str | None = None) -> str:
-    """`spelling` is how some page writes the term."""
-    known = VIEWS[view]
-    comma = "," if known.says == "for" else ""
-    return f"{known.source.in_words(term, spelling)}{comma} {known.says} {PLACE_WORDS[place]}"
+    """A rule's condition as a sentence. `spelling` is how some page writes the term."""
+    found = VIEWS[view].source.in_words(term, spelling)
+    return f"{subject(place)} {found_in_words(place, view, [found])}"
+
+
+def subject(place: str) -> str:
+    where = PLACES[place]
+    return f"{where.says} {'have' if where.is_plural else 'has'}"
+
+
+def found_in_words(place: str, view: str, terms: Sequence[str]) -> str:
+    """Some terms, which are in words already, and where on a page they are."""
+    where = VIEWS[view].says.format("their" if PLACES[place].is_plural else "its")
+    return f"{listed(terms)} {where}".strip()

@@ -9,7 +9,6 @@ from hypertools.features.matrix import Features
 from hypertools.features.source import TermSource
 from hypertools.features.stem_counts import content_counts
 from hypertools.rules.calibration import softmax
-from hypertools.rules.model import Model
 from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.web import Web
 
@@ -27,9 +26,8 @@ class BayesScorer(WeightScorer):
 
     _precision = np.float64
 
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self.fields = {view.partition(" ")[0] for view in self.weights}
+    def _fields(self) -> set[str]:
+        return {view.partition(" ")[0] for view in self.weights}
 
     def _source(self, view: str) -> TermSource:
         return _StemCounts(view.partition(" ")[0])

@@ -101,16 +101,18 @@ def clause_reason(facts: Facts, clause: Clause, one: Tuples, amount: float) -> R
     spellings = {}
 
     def spelled(variable: str, field: str, stem: str) -> list[str]:
+        if FIELDS[field].view:
+            return []
         return as_written(web, words_in(web, field, int(one[variable][0])), stem, most=1)
 
     for literal in clause.body:
-        if isinstance(literal, Has) and not FIELDS[literal.field].traits:
+        if isinstance(literal, Has) and FIELDS[literal.field].has_stems:
             if not literal.negated:
                 words[literal.variable] += spelled(literal.variable, literal.field, literal.term)
             everywhere = np.arange(len(web.vocabulary.stem))
             shown = (
                 words[literal.variable][-1:]
-                if not literal.negated
+                if not (literal.negated or FIELDS[literal.field].view)
                 else as_written(web, everywhere, literal.term)
             )
             spellings[literal.term] = min(shown, key=len, default=literal.term)

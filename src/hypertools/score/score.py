@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,7 +17,7 @@ from hypertools.methods import Form
 from hypertools.rules.file.reader import load_model
 from hypertools.rules.model import Model
 from hypertools.score.bayes_scorer import BayesScorer
-from hypertools.score.clause_scorer import ClauseScorer
+from hypertools.score.clause_scorer import ClauseScorer, fields_of
 from hypertools.score.evidence import Scorer
 from hypertools.score.knn_scorer import KnnScorer
 from hypertools.score.pair_scorer import PairScorer
@@ -26,7 +28,7 @@ from hypertools.store.stems import INSTALLED_STEMMER
 from hypertools.store.web import Web
 from hypertools.tables.membership import Membership
 from hypertools.tables.reader import TableSource, source_name
-from hypertools.tables.scores import scores_table
+from hypertools.tables.scores import Scored, scores_table
 from hypertools.tables.write_shards import write_by_shard
 from hypertools.tables.writer import check_table_path
 from hypertools.workers.dispatch import ALL_CORES, Workers
@@ -46,6 +48,22 @@ def scorer_for(model: Model) -> Scorer:
     return _SCORERS[model.form](model)
 
 
+def fields_needed(model: Model) -> set[str]:
+    return fields_of(model) if model.form is Form.CLAUSES else scorer_for(model).fields
+
+
+def score_pages(scorer: Scorer, web: Web) -> Scored:
+    """A page without text keeps its scores, but is predicted no class."""
+    scored, has_text = scorer.score(web), web.has_text[:, None]
+    for site in np.flatnonzero(web.site_means(web.has_text) < 0.5):
+        log.warning(
+            "%s: most pages have no text, and get no class; if scripts fill them in, crawl the site"
+            " with a browser, as Browsertrix or Playwright does",
+            web.site_names[site],
+        )
+    return replace(scored, predicted=scored.predicted & has_text)
+
+
 def open_model(source: Model | PathLike, index: Index) -> Model:
     """A model that can be used on this index: their words must have been cut and stemmed alike."""
     model = load_model(source)
@@ -61,6 +79,10 @@ def open_model(source: Model | PathLike, index: Index) -> Model:
                 f" preprocess both with the same --{key.replace('_', '-')}"
             )
     _agree_on_stems(model, name, index)
+    if not index.has("markup") and "markup" in fields_needed(model):
+        raise DataError(
+            f"{name}: reads markup, which {index.name} lacks; ingest and preprocess the crawl again"
+        )
     return model
 
 
@@ -108,7 +130,7 @@ def _with_label_seen(table: pa.Table, column: str, model: Model, web: Web) -> pa
 
 def _score_pages(index: Index, model: Model, scorer: Scorer, best: bool, sites: Ints) -> pa.Table:
     web = index.load(sites, scorer.fields, quotes=False)
-    table = scores_table(web, model.targets, scorer.score(web), best=best)
+    table = scores_table(web, model.targets, score_pages(scorer, web), best=best)
     return _with_label_seen(table, "url", model, web)
 
 

@@ -1,7 +1,9 @@
 """Scoring pages by sums of weights, as the default method does."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from hypertools.arrays.arrow import dictionary_encode, find_strings, strings, to
 from hypertools.arrays.numeric import Array, Bools, Floats, Ints, run_starts, slices
 from hypertools.arrays.sparse import Sparse, per_entry, with_data
 from hypertools.features.matrix import Terms
-from hypertools.features.places import UNLINKED, place, unlinked
+from hypertools.features.places import PLACES, UNLINKED, lacks_its_links, place, unlinked
 from hypertools.features.source import TermSource
 from hypertools.features.views import VIEWS
 from hypertools.features.words import Words
@@ -20,7 +22,7 @@ from hypertools.rules.file.writer import weight_text
 from hypertools.rules.model import Model
 from hypertools.rules.wording import weight_in_words
 from hypertools.score.evidence import Account, Reason, witness
-from hypertools.store.web import PLAIN_FIELDS, Web
+from hypertools.store.web import ALL_FIELDS, PLAIN_FIELDS, Web
 from hypertools.tables.scores import Scored, significant
 
 _WITNESSES = 3
@@ -57,10 +59,11 @@ class WeightScorer:
     def __init__(self, model: Model) -> None:
         self.model = model
         weights = model.weights
-        self.bias, self.unlinked_bias = (
-            np.array([model.numbers.get((fact, name), 0) for name in model.targets])
-            for fact in ("bias", "unlinked_bias")
-        )
+        self.skips_links = model.settings.get("unlinked_pages") == "skip_links"
+        self.bias = model.column("bias", 0)
+        self.unlinked_bias = model.column("unlinked_bias", 0)
+        if self.skips_links:
+            self.unlinked_bias = self.bias + model.column("unlinked_shift", 0)
         self.lines = np.append(to_numpy(weights["line"]), [0])
         owner = find_strings(strings(model.targets), weights["owner"])
         # Two words in a view of single words are a phrase, which has features of its own.
@@ -91,7 +94,16 @@ class WeightScorer:
             np.add.at(value, (term, where, owner[rows]), to_numpy(weights["weight"])[rows])
             row[term, where, owner[rows]] = rows
             self.weights[name] = _Weights(self.terms.take(used), places.to_pylist(), value, row)
-        self.fields = set(PLAIN_FIELDS)
+        self.fields = self._fields()
+
+    def _fields(self) -> set[str]:
+        if self.model.settings.get("template") == "left_out":
+            return set(ALL_FIELDS)
+        views = (VIEWS[view.removesuffix(_PHRASES)] for view in self.weights)
+        places = (PLACES[name] for weights in self.weights.values() for name in weights.places)
+        evidence = chain((view.evidence for view in views), (where.evidence for where in places))
+        reads_markup = any("markup" in kinds for kinds in evidence)
+        return {*PLAIN_FIELDS, *(["markup"] if reads_markup else [])}
 
     def _source(self, view: str) -> TermSource:
         source = VIEWS[view.removesuffix(_PHRASES)].source
@@ -107,9 +119,21 @@ class WeightScorer:
             web.forget(shared)
 
     def _alone(self, web: Web) -> Bools:
-        """The pages that are judged by their own words alone."""
+        """The pages that are judged without their links."""
+        if self.skips_links:
+            return lacks_its_links(web)
         has_rules = any(UNLINKED in weights.places for weights in self.weights.values())
         return unlinked(web) & has_rules
+
+    def _applies(self, block: _Block, alone: Bools) -> Bools:
+        """The pages for which a block's rules count."""
+        if block.place == UNLINKED:
+            return alone
+        return (
+            ~alone
+            if not self.skips_links or VIEWS[block.view].needs_links_at(block.place)
+            else np.ones(len(alone), bool)
+        )
 
     def _known_terms(self, web: Web, view: str, among_stems: Ints) -> tuple[Sparse, Ints]:
         """The view's columns that have weights, and the term of each."""
@@ -143,23 +167,31 @@ class WeightScorer:
         return [block for block in self._blocks(web) if has_unlinked or block.place != UNLINKED]
 
     def _sums(self, web: Web, blocks: list[_Block]) -> tuple[Floats, Floats]:
-        """Each page's sum with its bias, and the same as calibration takes it."""
-        read = {name: np.zeros((len(web), len(self.bias))) for name in ("page", UNLINKED)}
+        """Each page's sum with its bias, and the same once centred. Shape (pages, classes)."""
+        alone = self._alone(web)[:, None]
+        # By place, and by whether the rules count for a page that is judged without its links.
+        read: dict[tuple[str, bool], Floats] = {}
         for block in blocks:
-            read[block.place] = read.get(block.place, 0) + (block.matrix @ block.value).astype(
-                np.float64
-            )
-        own, alone = read.pop(UNLINKED) + self.unlinked_bias, self._alone(web)[:, None]
-        sums = np.sum([place(web, name).gather(read[name]) for name in sorted(read)], 0)
+            key = block.place, bool(self._applies(block, np.ones(1, bool))[0])
+            read[key] = read.get(key, 0) + (block.matrix @ block.value).astype(np.float64)
+        linked, without_links = np.zeros((2, len(web), len(self.bias)))
+        for (name, counts_alone), values in sorted(read.items()):
+            gathered = place(web, name).gather(values)
+            linked += gathered * (name != UNLINKED)
+            without_links += gathered * counts_alone
+        own = without_links + self.unlinked_bias
         return (
-            np.where(alone, own, sums + self.bias),
-            np.where(alone, own, centred(web, sums) + self.bias),
+            np.where(alone, own, linked + self.bias),
+            np.where(alone, own, centred(web, linked, self.model) + self.bias),
         )
 
     def _probabilities(self, web: Web, sums: Floats, centred_sums: Floats) -> tuple[Floats, Array]:
-        return self._decided(
-            Calibration.of(self.model).probabilities(web, centred_sums), self.model.exclusive
-        )
+        chances = Calibration.of(self.model).probabilities(web, centred_sums)
+        if self.skips_links and (alone := self._alone(web)).any():
+            chances[alone] = Calibration.of(self.model, unlinked=True).probabilities(
+                web, centred_sums
+            )[alone]
+        return self._decided(chances, self.model.exclusive)
 
     def _decided(self, probabilities: Floats, exclusive: bool) -> tuple[Floats, Array]:
         score = significant(probabilities)
@@ -174,7 +206,7 @@ class WeightScorer:
         score, predicted = self._probabilities(web, *self._sums(web, blocks))
         best = score.argmax(1)
         rule = np.zeros(score.shape, np.int32)
-        weightiest = _weightiest(web, blocks, best, self._alone(web))
+        weightiest = _weightiest(web, blocks, best, partial(self._applies, alone=self._alone(web)))
         rule[np.arange(len(web)), best] = self.lines[weightiest]
         return Scored(score, predicted, rule)
 
@@ -183,7 +215,7 @@ class WeightScorer:
         sums, adjusted = self._sums(web, every_block)
         score, predicted = self._probabilities(web, sums, adjusted)
         for page in pages:
-            blocks = [block for block in every_block if (block.place == UNLINKED) == alone[page]]
+            blocks = [block for block in every_block if self._applies(block, alone)[page]]
             shares = {
                 name: place(web, name).shares(np.array([page]), len(web))
                 for name in {b.place for b in blocks}
@@ -260,7 +292,9 @@ def _row_maxima(matrix: Sparse, values: Array) -> tuple[Floats, Ints]:
     return largest, entry
 
 
-def _weightiest(web: Web, blocks: list[_Block], target: Ints, alone: Bools) -> Ints:
+def _weightiest(
+    web: Web, blocks: list[_Block], target: Ints, applies: Callable[[_Block], Bools]
+) -> Ints:
     """For each page, the weight that adds most to its target class, as a row of the model or -1."""
     most, row = np.zeros(len(web)), np.full(len(web), -1)
 
@@ -276,9 +310,11 @@ def _weightiest(web: Web, blocks: list[_Block], target: Ints, alone: Bools) -> I
         # No term adds more than the length of what it is a part of, so most pages are ruled out.
         squares = with_data(matrix, np.square(matrix.data)) @ np.square(np.maximum(block.value, 0))
         bound = where.gather(np.sqrt(squares))[np.arange(len(web)), target]
-        open_ = np.flatnonzero((bound * 1.0001 > most) & (alone == (block.place == UNLINKED)))
-        sizes = np.diff(matrix.indptr).astype(np.float32)
-        for part in slices(where.reach(sizes)[open_], _ENTRIES_AT_ONCE):
+        open_ = np.flatnonzero((bound * 1.0001 > most) & applies(block))
+        if not len(open_):
+            continue
+        reader, sizes = where.reader(matrix)
+        for part in slices(sizes[open_], _ENTRIES_AT_ONCE):
             pages = open_[part]
-            consider(block, pages, where.read(pages, matrix))
+            consider(block, pages, reader(pages))
     return row

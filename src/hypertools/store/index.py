@@ -1,7 +1,7 @@
 """Reading an index, some sites at a time."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from hypertools.arrays.arrow import (
     combine_chunks,
     dictionary_encode,
     dictionary_encode_sorted,
-    strings,
     to_numpy,
 )
 from hypertools.arrays.numeric import (
@@ -24,15 +23,14 @@ from hypertools.arrays.numeric import (
     ranges,
     run_starts,
 )
-from hypertools.arrays.runs import GrowingRuns, Runs
 from hypertools.files.paths import PathLike
 from hypertools.store.aliases import read_aliases, read_sites
 from hypertools.store.folders import Folder
-from hypertools.store.markup import MARKUP_FIELDS, block_fields, joined_markup
-from hypertools.store.schemas import MARKUP_LINK_COLUMNS, SCHEMAS
+from hypertools.store.schemas import SCHEMAS
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.stems import INSTALLED_STEMMER, stems_of
-from hypertools.store.web import PAGE_FIELDS, PLAIN_FIELDS, Links, Vocabulary, Web
+from hypertools.store.web import PLAIN_FIELDS, Vocabulary, Web
+from hypertools.store.web_loading import PartRows, WebLoader
 from hypertools.urls.addresses import Addresses
 from hypertools.urls.directory import Directory, renumbered
 from hypertools.urls.identity import fingerprint
@@ -91,22 +89,17 @@ class Index(Folder):
         pages = ranges(self._site_starts[sites], self._site_pages[sites])
         return pages, distinct(np.searchsorted(self._part_starts, pages, "right") - 1).tolist()
 
-    def _rows(self, pages: Ints, part: int) -> Ints:
-        start, stop = np.searchsorted(pages, self._part_starts[part : part + 2])
-        rows: Ints = pages[start:stop] - self._part_starts[part]
-        return rows
-
-    def _read_pages(
-        self, pages: Ints, part: int, columns: Sequence[str] | None, name: str = "pages"
-    ) -> pa.Table:
-        """Some pages' rows of a table that has one for each page."""
-        table, rows = self.read(name, part, columns), self._rows(pages, part)
-        return table if len(rows) == len(table) else table.take(rows)
+    def _rows(self, pages: Ints, part: int) -> PartRows:
+        first, stop = self._part_starts[part : part + 2].tolist()
+        rows = pages[np.searchsorted(pages, first) : np.searchsorted(pages, stop)] - first
+        return PartRows(part, rows, first, stop - first)
 
     def addresses(self, sites: Ints, columns: Sequence[str] = ("url", "key")) -> pa.Table:
         """Columns of some sites' pages, and their site's number, without the cost of `load`."""
         pages, parts = self._pages_of(sites)
-        table = pa.concat_tables(self._read_pages(pages, part, columns) for part in parts)
+        table = pa.concat_tables(
+            self._rows(pages, part).read(self, "pages", columns) for part in parts
+        )
         return table.append_column("site", pa.array(np.repeat(sites, self._site_pages[sites])))
 
     def directory(self, sites: Ints | None = None) -> Directory:
@@ -138,75 +131,13 @@ class Index(Folder):
         """
         sites = np.flatnonzero(self.chosen) if sites is None else sites
         pages, parts = self._pages_of(sites)
-        has_markup, no_template = "markup" in fields, "no_template" in fields
-        stored = [name for name in PAGE_FIELDS if name in fields or (has_markup and name == "text")]
         vocabulary, word_numbers = self._vocabulary(parts if set(fields) - {"links"} else [])
-        facts, links, markups, snippets = [], [], [], [strings([])]
-        words: dict[str, GrowingRuns] = defaultdict(GrowingRuns)
-        snippet_words = GrowingRuns()
-        first_snippet = 0
-        for position, part in enumerate(parts):
-            columns = ["url", "title", "key", *(f"{name}_words" for name in stored)]
-            table = self._read_pages(pages, part, columns)
-            facts.append(table.select(columns[:3]))
-            own = {name: Runs.from_arrow(table[f"{name}_words"]) for name in stored}
-            if has_markup:
-                markup = self._read_pages(pages, part, None, "markup")
-                own |= block_fields(
-                    own["text"], markup, (*MARKUP_FIELDS, *(stored if no_template else ()))
-                )
-                own["description"] = Runs.from_arrow(markup["description_words"])
-                markups.append(
-                    (markup.select(["symbols", "amounts", "paths"]), self.read("symbols", part))
-                )
-            for name, runs in own.items():
-                words[name].add(runs.mapped(word_numbers[position]))
-            links.append(self._links(pages, part, first_snippet, fields))
-            if "anchors" in fields:
-                table = self.read("snippets", part)
-                snippets.append(
-                    combine_chunks(table["text"]) if quotes else pa.repeat("", len(table))
-                )
-                snippet_words.add(Runs.from_arrow(table["words"]).mapped(word_numbers[position]))
-                first_snippet += len(table)
-        table = pa.concat_tables(facts)
-        return Web(
-            combine_chunks(table["url"]),
-            combine_chunks(table["title"]),
-            Directory(to_numpy(table["key"]), self._aliases(pages, parts)),
-            np.repeat(np.arange(len(sites)), self._site_pages[sites]),
-            self.sites["site"].take(sites).to_pylist(),
-            Links(*np.concatenate(links, axis=1)),
-            vocabulary,
-            {name: runs.joined() for name, runs in words.items()},
-            pa.concat_arrays([texts.cast(pa.large_string()) for texts in snippets]),
-            snippet_words.joined(),
-            joined_markup(markups) if has_markup else None,
-        )
-
-    def _links(self, pages: Ints, part: int, first_snippet: int, fields: Collection[str]) -> Ints:
-        """Shape (fields of `Links`, links)."""
-        has_markup = "markup" in fields
-        names = ["source_page", "target_page", "anchor", "context"]
-        table = self.read("links", part, [*names, *(MARKUP_LINK_COLUMNS if has_markup else ())])
-        source, target, anchor, context = (to_numpy(table[name]) for name in names)
-        # Links stay inside a site, and a site's pages stay together: one shift renumbers both ends.
-        rows, start = self._rows(pages, part), self._part_starts[part]
-        number = np.full(self._part_starts[part + 1] - start, -1)
-        number[rows] = np.searchsorted(pages, start) + np.arange(len(rows))
-        renumbered = number[source - start]
-        target = np.where(target < 0, -1, target - source + renumbered)
-        kept = renumbered >= 0
-        heading = in_list = region = np.zeros(len(source), np.int32)
-        if has_markup:
-            heading, in_list, region = (
-                to_numpy(table[name]) for name in ("heading", "list", "region")
-            )
-        if "no_template" in fields:
-            kept &= ~to_numpy(table["template"])
-        snippets = (column + first_snippet for column in (anchor, context, heading))
-        columns = renumbered, target, *snippets, in_list, region
-        return np.stack(columns, dtype=np.int32, casting="same_kind")[:, kept]
+        loader = WebLoader(self, fields, len(pages), quotes)
+        for part, numbers in zip_longest(parts, word_numbers):
+            loader.add(self._rows(pages, part), numbers)
+        site = np.repeat(np.arange(len(sites)), self._site_pages[sites])
+        names = self.sites["site"].take(sites).to_pylist()
+        return loader.web(vocabulary, self._aliases(pages, parts), site, names)
 
     def _vocabulary(self, parts: Sequence[int]) -> tuple[Vocabulary, list[Ints]]:
         """The parts' words as one vocabulary, and the new number of each part's words."""

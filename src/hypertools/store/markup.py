@@ -15,7 +15,7 @@ from hypertools.arrays.sparse import Sparse, as_matrix, with_data
 from hypertools.store.regions import BlockFlag
 
 # The fields that only an index with markup has.
-MARKUP_FIELDS = ("content", "passages", "top_heading", "description")
+MARKUP_FIELDS = ("content", "passages", "top_heading", "description", "folders")
 PASSAGE_WORDS = 15
 
 
@@ -31,12 +31,13 @@ class Symbols:
 class Markup:
     symbols: dict[str, Symbols]
     paths: Runs  # for each page, the sorted hashes of its content's element paths
+    in_menu: Bools  # whether the site's template links to the page
 
     def take(self, pages: Ints) -> "Markup":
         symbols = {
             kind: Symbols(own.amounts[pages], own.terms) for kind, own in self.symbols.items()
         }
-        return Markup(symbols, self.paths.take(pages))
+        return Markup(symbols, self.paths.take(pages), self.in_menu[pages])
 
 
 def block_fields(text: Runs, markup: pa.Table, names: Collection[str]) -> dict[str, Runs]:
@@ -66,7 +67,7 @@ def block_fields(text: Runs, markup: pa.Table, names: Collection[str]) -> dict[s
     }
 
 
-def joined_markup(parts: Sequence[tuple[pa.Table, pa.Table]]) -> Markup:
+def joined_markup(parts: Sequence[tuple[pa.Table, pa.Table]], in_menu: Bools) -> Markup:
     """From each part's rows of `markup`, and its table of `symbols`."""
     symbols = pa.concat_tables(own for _, own in parts)
     kind, kinds = dictionary_encode(symbols["kind"])
@@ -90,4 +91,4 @@ def joined_markup(parts: Sequence[tuple[pa.Table, pa.Table]]) -> Markup:
         name: Symbols(matrix[:, start:stop].tocsr(), own)
         for name, own, (start, stop) in zip(kinds.to_pylist(), terms, bounds)
     }
-    return Markup(by_kind, Runs.from_arrow(pa.concat_tables(m for m, _ in parts)["paths"]))
+    return Markup(by_kind, Runs.from_arrow(pa.concat_tables(m for m, _ in parts)["paths"]), in_menu)

@@ -31,7 +31,7 @@ BLOCK_COLUMNS = {
     "region": pa.int8(),
 }
 # An index that is made from a corpus of format 1 lacks these, and `markup` and `symbols`.
-MARKUP_LINK_COLUMNS = ("heading", "list", "region", "template")
+MARKUP_LINK_COLUMNS = ("heading", "template")
 SCHEMAS = {
     "corpus": {
         "pages": pa.schema(
@@ -65,11 +65,13 @@ SCHEMAS = {
                 **dict.fromkeys(
                     ("text_words", "title_words", "headings_words", "url_words"), _WORDS
                 ),
+                "has_text": pa.bool_(),
             }
         ),
         "markup": pa.schema(
             {
                 "description_words": _WORDS,
+                "folders_words": _WORDS,
                 "block_words": pa.large_list(pa.int32()),  # how many of `text_words` each block has
                 "block_flags": pa.large_list(pa.uint8()),
                 "symbols": pa.large_list(pa.int32()),  # rows of the part's `symbols` table
@@ -82,8 +84,7 @@ SCHEMAS = {
         "links": pa.schema(
             {
                 **dict.fromkeys(("source_page", "target_page"), pa.int64()),
-                **dict.fromkeys(("anchor", "context", "heading", "list"), pa.int32()),
-                "region": pa.int8(),
+                **dict.fromkeys(("anchor", "context", "heading"), pa.int32()),
                 "template": pa.bool_(),
             }
         ),

@@ -45,8 +45,6 @@ class Links:
     anchor: Ints
     context: Ints
     heading: Ints  # the snippet of the heading above it
-    list: Ints  # the links of one list on a page share a number
-    region: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +61,7 @@ class Web:
     words: dict[str, Runs]
     snippets: pa.Array
     snippet_words: Runs
+    has_text: Bools  # false for a page that gets no class
     markup: Markup | None = None
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -134,12 +133,11 @@ class Web:
                 old.anchor[on],
                 old.context[on],
                 old.heading[on],
-                old.list[on],
-                old.region[on],
             ),
             self.vocabulary,
             {name: runs.take(pages) for name, runs in self.words.items()},
             self.snippets,
             self.snippet_words,
+            self.has_text[pages],
             self.markup and self.markup.take(pages),
         )

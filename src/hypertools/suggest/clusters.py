@@ -20,7 +20,8 @@ def embed(design: Design) -> Floats:
     points = np.random.default_rng(0).standard_normal((size, min(_DIMENSIONS, size)))
     for _ in range(1 + _POWER_ROUNDS):
         basis = np.linalg.qr(points - points.mean(0))[0]
-        points = design.scores(design.transposed_product(basis - basis.mean(0))).astype(np.float64)
+        residuals = np.pad(basis - basis.mean(0), ((0, size), (0, 0)))
+        points = design.scores(design.transposed_product(residuals))[:size].astype(np.float64)
     directions, strengths, _ = np.linalg.svd(points - points.mean(0), full_matrices=False)
     points = directions * np.sqrt(strengths)
     unit: Floats = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)

@@ -1,6 +1,7 @@
 """Choosing the pages most worth labelling, and the labels most worth a second look."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,10 +17,11 @@ from hypertools.learn.learn import fit
 from hypertools.learn.options import LearnOptions
 from hypertools.learn.training import Training
 from hypertools.learn.weighted.design import design
+from hypertools.learn.weighted.term_selection import TermSelection
 from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.index import Index
 from hypertools.store.sites import ALL_SITES, Sites
-from hypertools.store.web import Web
+from hypertools.store.web import ALL_FIELDS, PLAIN_FIELDS, Web
 from hypertools.suggest.clusters import embed, representatives
 from hypertools.tables.labels import Labelled, Labels, LabelSource
 from hypertools.workers.dispatch import ONE_CORE, Workers
@@ -77,7 +79,10 @@ def suggest(
     method = options.method_for(relations=False)
     shards, random = opened.shards(), np.random.default_rng(seed)
     drawn = [shards[n] for n in random.permutation(len(shards))]
-    web = opened.load(opened.first_sites(POOL_PAGES, np.concatenate(drawn)))
+    if not opened.has("markup"):
+        options = replace(options, without=[*without, "markup"])
+    fields = PLAIN_FIELDS if "markup" in options.without else ALL_FIELDS
+    web = opened.load(opened.first_sites(POOL_PAGES, np.concatenate(drawn)), fields)
     rows = None if labels is None else Labels(labels, allow_empty=True)
     known: Array = np.zeros(len(web), bool)
     score: Array = np.zeros((len(web), 0))
@@ -98,7 +103,9 @@ def suggest(
     candidates = np.sort(candidates[np.argsort(-worth[candidates], kind="stable")[:most]])
     everything = Labelled([], np.zeros((len(web), 0), bool), np.ones(len(web), bool))
     unlabelled = Training(web, everything, None, [], method, options, {}, "")
-    features = design(unlabelled, across_sites=len(web.site_names) > 1)
+    features = design(
+        unlabelled, TermSelection(web, everything, across_sites=len(web.site_names) > 1)
+    )
     pages = representatives(
         embed(features), web.site, candidates, np.flatnonzero(known), count, seed
     )

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from hypertools.arrays.arrow import (
     combine_chunks,
     dictionary_encode,
-    find_strings,
     strings,
     to_numpy,
 )
@@ -18,12 +17,12 @@ from hypertools.arrays.numeric import offsets_of
 from hypertools.arrays.runs import Runs
 from hypertools.store.aliases import read_aliases
 from hypertools.store.folders import Build, Folder
-from hypertools.store.regions import REGION_NAMES
 from hypertools.store.web import PAGE_FIELDS
-from hypertools.text.markup_tables import descriptions, headings_above, markup_tables
+from hypertools.text.markup_tables import descriptions, has_text, headings_above, markup_tables
 from hypertools.text.structure import PartStructure
 from hypertools.text.tokens import tokenise
 from hypertools.text.words import describe_words
+from hypertools.urls.folders import folders
 from hypertools.urls.identity import page_keys
 
 _LINK_COLUMNS = ("source_page", "target_page", "same_site", "anchor", "context")
@@ -36,7 +35,7 @@ def write_index_part(
     has_markup = corpus.has("blocks")
     more = ["metadata"] if has_markup else []
     pages = corpus.read("pages", part, ["url", "site", "title", "headings", "text", *more])
-    more = ["region", "list", "block", "template"] if has_markup else []
+    more = ["block", "template"] if has_markup else []
     links = corpus.read("links", part, [*_LINK_COLUMNS, *more])
     links = links.filter(
         to_numpy(links["source_page"]) != to_numpy(links["target_page"].fill_null(-1))
@@ -52,10 +51,10 @@ def write_index_part(
         structure = PartStructure.read(corpus, part, first_page, texts["text"])
         metadata = combine_chunks(pages["metadata"])
         texts |= {"text": structure.texts, "description": descriptions(metadata)}
+        texts["folders"] = strings([*map(unquote, folders(pages["url"]).to_pylist())])
         block = np.where(inside, to_numpy(links["block"].fill_null(-1)), -1)
         beside["heading"] = headings_above(structure, source - first_page, block)
-        region = find_strings(strings(REGION_NAMES), links["region"])
-        edges |= {"list": links["list"], "region": region, "template": links["template"]}
+        edges["template"] = links["template"]
     snippet, texts["snippets"] = dictionary_encode(
         pa.concat_arrays([*map(combine_chunks, beside.values())])
     )
@@ -64,9 +63,12 @@ def write_index_part(
     tokens, written = tokenise(pa.concat_arrays([*texts.values()]))
     bounds = offsets_of(np.array([len(column) for column in texts.values()]))
     words = {name: tokens.between(slice(*ends)) for name, ends in zip(texts, pairwise(bounds))}
+    # Scores of what format 1 stored stay as they were, also for pages without text.
+    readable = np.ones(len(pages), bool)
     if has_markup:
+        readable = has_text(structure, words["text"].lengths, source - first_page)
         markup, symbols = markup_tables(
-            structure, words["text"], written, metadata, words["description"]
+            structure, words["text"], written, metadata, words["description"], words["folders"]
         )
         build.write("markup", part, markup)
         build.write("symbols", part, symbols, ["kind"])
@@ -75,6 +77,7 @@ def write_index_part(
 
     columns = {name: pages[name] for name in ("url", "site", "title")} | {"key": page_keys(urls)}
     columns |= {f"{name}_words": words[name].to_arrow() for name in PAGE_FIELDS}
+    columns["has_text"] = readable
     snippets = pa.table({"text": texts["snippets"], "words": words["snippets"].to_arrow()})
     build.write("pages", part, pa.table(columns), ["site"])
     build.write("aliases", part, read_aliases(corpus, part, first_page))

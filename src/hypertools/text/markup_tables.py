@@ -5,13 +5,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import strings, to_numpy
-from hypertools.arrays.numeric import Array, Ints, distinct, find_first, run_starts
+from hypertools.arrays.numeric import Array, Bools, Ints, distinct, find_first, run_starts
 from hypertools.arrays.runs import Runs
 from hypertools.store.regions import BlockFlag
 from hypertools.text.structure import PartStructure
 from hypertools.text.symbols import joined_bags, symbols_of
 
 _DESCRIPTIONS = ("description", "og:description")
+_MOUNT_IDS = "#(root|app|__next|__nuxt|___gatsby)$"
+_LOADING_WORDS = 3  # as in "Loading, please wait"
+_NOTICE_WORDS = 40  # as in "You need to enable JavaScript to run this app"
 
 
 def descriptions(metadata: pa.Array) -> pa.Array:
@@ -50,7 +53,12 @@ def _block_flags(s: PartStructure) -> Array:
 
 
 def markup_tables(
-    s: PartStructure, tokens: Runs, words: pa.Array, metadata: pa.Array, description: Runs
+    s: PartStructure,
+    tokens: Runs,
+    words: pa.Array,
+    metadata: pa.Array,
+    description: Runs,
+    folders: Runs,
 ) -> tuple[pa.Table, pa.Table]:
     """The part's rows of `markup` and of `symbols`. `tokens` has the words of each block."""
     pages = np.arange(s.pages + 1)
@@ -59,6 +67,7 @@ def markup_tables(
     paths = distinct(s.page[s.is_content].astype(np.int64) << 32 | s.paths[s.is_content])
     columns = {
         "description_words": description,
+        "folders_words": folders,
         "block_words": Runs(blocks, tokens.lengths),
         "block_flags": Runs(blocks, _block_flags(s)),
         "symbols": Runs(amounts.indptr, amounts.indices),
@@ -66,3 +75,20 @@ def markup_tables(
         "paths": Runs(np.searchsorted(paths >> 32, pages), paths.astype(np.uint32)),
     }
     return pa.table({name: runs.to_arrow() for name, runs in columns.items()}), symbols
+
+
+def has_text(s: PartStructure, words: Ints, link_sources: Ints) -> Bools:
+    """False for a shell that a script would fill, and for a page with no word and no link."""
+
+    def count(blocks: Bools) -> Array:
+        return np.bincount(s.block_page, words * blocks, s.pages)
+
+    in_noscript = s.of_blocks(s.trees.within(s.has_tag("noscript")))
+    is_mount = to_numpy(pc.match_substring_regex(s.class_names, _MOUNT_IDS))[s.classes]
+    awaits_script = np.bincount(s.page, is_mount | s.has_tag("app-root"), s.pages) > 0
+    shown, notice = count(~in_noscript), count(in_noscript)
+    is_shell = (shown <= _LOADING_WORDS * awaits_script) & (notice <= _NOTICE_WORDS)
+    # Frames and image maps are content, though they have no words.
+    has_links = (np.bincount(link_sources, minlength=s.pages) > 0) & (notice == 0) & ~awaits_script
+    found: Bools = ~is_shell | has_links
+    return found

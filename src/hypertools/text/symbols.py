@@ -1,6 +1,6 @@
 """The terms of a page's markup: whole symbols such as tags and class words, each with an amount."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array, hstack
 
 from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
-from hypertools.arrays.numeric import Array, Bools, Ints
+from hypertools.arrays.numeric import Array, Ints
 from hypertools.arrays.runs import Runs
 from hypertools.arrays.sparse import Sparse, as_matrix, mapping, presence, with_data
 from hypertools.store.regions import Region
@@ -18,8 +18,7 @@ from hypertools.text.structure import PartStructure
 
 _SHORT_TEXT_WORDS = 4
 _LONGEST_SYMBOL = 60
-_FRAME_TAGS = ("html", "body", "main", "article", "h1")
-# Metadata whose value is a symbol too. Of all other metadata, only the name is.
+# The metadata that says what a page is.
 _TYPED = ("og:type", "@type", "itemtype", "itemprop", "twitter:card")
 
 
@@ -35,7 +34,7 @@ def _bag(pages: int, page: Ints, code: Ints, terms: pa.Array, amounts: Array | N
     return Bag(counts @ mapping(np.arange(len(terms)), len(terms)), terms)
 
 
-def _class_words(s: PartStructure, *choices: Bools) -> Iterator[Bag]:
+def _class_words(s: PartStructure) -> Bag:
     """The words of `class` and `id`. `productCard__price` has product, card and price."""
     apart = pc.replace_substring_regex(s.class_names, "([a-z])([A-Z])", r"\1 \2")
     split = pc.split_pattern_regex(pc.ascii_lower(apart), "[^a-z]+")
@@ -44,9 +43,9 @@ def _class_words(s: PartStructure, *choices: Bools) -> Iterator[Bag]:
     of_class = Runs(to_numpy(split.offsets), word).where(
         ((length > 1) & (length <= _LONGEST_SYMBOL))[word]
     )
-    for chosen in choices:
-        classes = _bag(s.pages, s.page[chosen], s.classes[chosen], s.class_names).amounts
-        yield Bag(classes @ as_matrix(of_class, len(words)), words)
+    chosen = s.is_content | s.has_tag("html", "body")
+    classes = _bag(s.pages, s.page[chosen], s.classes[chosen], s.class_names).amounts
+    return Bag(classes @ as_matrix(of_class, len(words)), words)
 
 
 def _tag_pairs(s: PartStructure) -> Bag:
@@ -70,8 +69,7 @@ def _short_texts(s: PartStructure, tokens: Runs, words: pa.Array) -> Bag:
     return _bag(s.pages, s.block_page[short], *dictionary_encode(pc.binary_join(lists, "_")))
 
 
-def _metadata(pages: int, metadata: pa.Array) -> tuple[Bag, Bag]:
-    """The types that each page declares, and the names of its other metadata."""
+def _declared_types(pages: int, metadata: pa.Array) -> Bag:
     entries, page = metadata.flatten(), to_numpy(pc.list_parent_indices(metadata))
     name, is_typed = (
         entries.field("name"),
@@ -85,14 +83,9 @@ def _metadata(pages: int, metadata: pa.Array) -> tuple[Bag, Bag]:
     types = pc.utf8_slice_codeunits(
         pc.binary_join_element_wise(prefix, value, ":"), 0, _LONGEST_SYMBOL
     )
-
-    def bag(kept: Bools, terms: pa.Array) -> Bag:
-        found = _bag(
-            pages, page[kept], *dictionary_encode(pc.replace_substring_regex(terms, r"\s+", "_"))
-        )
-        return Bag(presence(found.amounts), found.terms)
-
-    return bag(is_typed, types), bag(~is_typed, name.filter(~is_typed))
+    types = pc.replace_substring_regex(types, r"\s+", "_")
+    bag = _bag(pages, page[is_typed], *dictionary_encode(types))
+    return Bag(presence(bag.amounts), bag.terms)
 
 
 def symbols_of(
@@ -100,11 +93,8 @@ def symbols_of(
 ) -> dict[str, Bag]:
     """Each kind of symbol. `tokens` has the words of each block."""
     held = np.flatnonzero(s.in_content & (s.block_element >= 0))
-    classes, frame_classes = _class_words(s, s.is_content, s.has_tag(*_FRAME_TAGS))
-    types, names = _metadata(s.pages, metadata)
     layout = layout_of(s, tokens.lengths)
     return {
-        "tags": _bag(s.pages, s.page[s.is_content], s.tag[s.is_content], s.tag_names),
         "tag_pairs": _tag_pairs(s),
         "text_tags": _bag(
             s.pages,
@@ -113,10 +103,8 @@ def symbols_of(
             s.tag_names,
             tokens.lengths[held],
         ),
-        "classes": classes,
-        "frame_classes": frame_classes,
-        "declared_types": types,
-        "metadata": names,
+        "classes": _class_words(s),
+        "declared_types": _declared_types(s.pages, metadata),
         "short_texts": _short_texts(s, tokens, words),
         "layout": Bag(
             csr_array(np.stack([*layout.values()], 1).astype(np.float32)), strings([*layout])

@@ -16,34 +16,30 @@ _NEWTON_ROUNDS = 25
 def fit_calibration(
     scores: Floats,
     targets: Floats,
-    judged: Bools,
+    was_learned: Bools,
     sample_weight: Floats,
     *,
     exclusive: bool,
     has_rest: bool,
 ) -> tuple[Calibration, float]:
-    """The calibration and its loss. `judged[page, class]` is false where the model that scored
+    """The calibration and its loss. `was_learned[page, class]` is false where the model that scored
     the page had seen no example of the class."""
-    slope, offset, share = np.empty((3, scores.shape[1]))
+    slope, offset = np.empty((2, scores.shape[1]))
     total = 0.0
     for classes in contests(scores.shape[1], exclusive=exclusive):
-        own, truth, usable = scores[:, classes], targets[:, classes], judged[:, classes]
+        own, truth, usable = scores[:, classes], targets[:, classes], was_learned[:, classes]
         if has_rest:
             own, truth = with_rest(own), np.maximum(with_rest(truth), 0)
             usable = np.column_stack([usable, np.ones(len(own), bool)])
         truth = truth / np.maximum(truth.sum(1, keepdims=True), 1)
-        mix = sample_weight @ truth + 0.5
         # A class that was never both trained on and held out has nothing to calibrate by.
         usable = usable & ((truth * usable).sum(0) > 0)
         rows = (truth * usable).sum(1) > 0.99
         fitted, offsets, loss = _newton(own[rows], truth[rows], usable[rows], sample_weight[rows])
         slope[classes] = fitted
         offset[classes] = (offsets - offsets[-1] * has_rest)[: len(classes)]
-        share[classes] = (mix / mix.sum())[: len(classes)]
         total += loss
-    return Calibration(
-        rounded(slope), rounded(offset), rounded(share, 4), exclusive, has_rest
-    ), total
+    return Calibration(rounded(slope), rounded(offset), exclusive, has_rest), total
 
 
 def _newton(

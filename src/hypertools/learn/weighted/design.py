@@ -1,10 +1,13 @@
 """The weighted method's features of the training pages, as one linear map that is never formed.
 
-A block is one view read at one place. Its matrix would be `place @ view`, which for neighbours
+A block is one view read at some places. Its matrix would be `place @ view`, which for neighbours
 is nearly dense; applying the two factors in turn costs only the words plus the links.
+
+Every page has two rows: with all its evidence, and without what needs links. A page that nothing
+links to is judged by the second.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,11 +17,10 @@ import pyarrow as pa
 from hypertools.arrays.arrow import strings
 from hypertools.arrays.numeric import Array, Ints, offsets_of
 from hypertools.arrays.sparse import Sparse
-from hypertools.features.places import Place, place
+from hypertools.features.places import PLACES, Place, place
 from hypertools.features.views import VIEWS, View
 from hypertools.learn.training import Training
 from hypertools.learn.weighted.term_selection import TermSelection
-from hypertools.rules.calibration import centred
 from hypertools.store.web import Web
 
 _PROBES = 8
@@ -26,56 +28,62 @@ _PROBES = 8
 
 @dataclass(frozen=True)
 class Block:
-    """`matrix` is the view's pages by `terms`; `scales` has one factor for each of `places`."""
-
     view: View
-    matrix: Sparse
+    matrix: Sparse  # shape (pages, terms)
     terms: pa.Array
     places: dict[str, Place]
-    scales: Array
+    scales: Array  # a factor for each place
+    share: float  # of a page's squared length
 
     @cached_property
-    def transposed(self) -> Sparse:
-        return self.matrix.T
+    def channels(self) -> list[tuple[str, bool]]:
+        """Each place, and whether the view needs links when it is read there."""
+        return [(name, self.view.needs_links_at(name)) for name in self.places]
 
 
 @dataclass(frozen=True)
 class Design:
-    """A weight's row is found by view, then by term, then by place. Columns are classes."""
+    """Weights have shape (view, then term, then place; classes). Rows are pages, and then again."""
 
     web: Web
     blocks: list[Block]
-    is_centred: bool = True
-
-    def _centred(self, values: Array) -> Array:
-        return centred(self.web, values) if self.is_centred else values
 
     @cached_property
     def offsets(self) -> Ints:
         return offsets_of(np.array([len(b.terms) * len(b.places) for b in self.blocks], np.int64))
 
     def scores(self, weights: Array) -> Array:
-        """Pages by classes, less the share of the site's mean that scoring takes away."""
+        """Shape (2 * pages, classes)."""
         classes = weights.shape[1]
-        by_place: dict[str, Array] = {"page": np.zeros((len(self.web), classes), np.float32)}
+        read: dict[tuple[str, bool], Array] = {}
         for block, own in zip(self.blocks, np.split(weights, self.offsets[1:-1])):
-            read = block.matrix @ own.reshape(len(block.terms), -1)
-            read = read.reshape(len(read), -1, classes) * block.scales[:, None]
-            for number, name in enumerate(block.places):
-                by_place[name] = by_place.get(name, 0) + read[:, number]
-        return self._centred(np.sum([place(self.web, p).gather(v) for p, v in by_place.items()], 0))
+            scaled = own.reshape(len(block.terms), -1, classes) * block.scales[:, None]
+            product = block.matrix @ scaled.reshape(len(block.terms), -1)
+            for channel, values in zip(block.channels, np.hsplit(product, len(block.places))):
+                read[channel] = read.get(channel, 0) + values
+        sums = np.zeros((2, len(self.web), classes), np.float32)
+        for (name, needs_links), values in read.items():
+            sums[int(not needs_links)] += place(self.web, name).gather(values)
+        sums[0] += sums[1]
+        return sums.reshape(-1, classes)
 
     def transposed_product(self, residuals: Array) -> Array:
-        """The transpose of `scores`: weights by classes."""
-        residuals = self._centred(residuals.astype(np.float32))
-        places = {name: where for block in self.blocks for name, where in block.places.items()}
-        spread = {name: where.spread(residuals) for name, where in places.items()}
+        """The transpose of `scores`: shape (weights, classes)."""
+        linked, unlinked = np.split(residuals.astype(np.float32), 2)
+        spread = {
+            (name, needs_links): place(self.web, name).spread(
+                linked if needs_links else linked + unlinked
+            )
+            for name, needs_links in {
+                channel for block in self.blocks for channel in block.channels
+            }
+        }
         parts = [np.zeros((0, residuals.shape[1]), np.float32)]
         for block in self.blocks:
             wide = np.hstack(
-                [spread[name] * scale for name, scale in zip(block.places, block.scales)]
+                [spread[channel] * scale for channel, scale in zip(block.channels, block.scales)]
             )
-            parts.append((block.transposed @ wide).reshape(-1, residuals.shape[1]))
+            parts.append((block.matrix.T @ wide).reshape(-1, residuals.shape[1]))
         return np.concatenate(parts)
 
     def narrowed(self, used: Array) -> tuple["Design", Ints]:
@@ -84,23 +92,10 @@ class Design:
         for block, start, own in zip(self.blocks, self.offsets, np.split(used, self.offsets[1:-1])):
             width = len(block.places)
             if len(terms := np.flatnonzero(own.reshape(-1, width).any(1))):
-                blocks.append(
-                    replace(block, matrix=block.matrix[:, terms], terms=block.terms.take(terms))
-                )
+                matrix, names = block.matrix[:, terms], block.terms.take(terms)
+                blocks.append(replace(block, matrix=matrix, terms=names))
                 rows.append((start + terms[:, None] * width + np.arange(width)).ravel())
         return replace(self, blocks=blocks), np.concatenate(rows)
-
-    def of_the_page_alone(self) -> "Design":
-        """Only what a page itself holds, for judging pages whose neighbours are missing."""
-        kept = [b for b in self.blocks if "page" in b.places and not b.view.needs_neighbours]
-        gain = np.sqrt(
-            _length(self.blocks) / sum(b.view.shares["page"] for b in kept) if kept else 1
-        )
-        blocks = [
-            replace(b, places={"page": b.places["page"]}, scales=b.scales[:1] * np.float32(gain))
-            for b in kept
-        ]
-        return Design(self.web, blocks, is_centred=False)
 
     def describe(self) -> tuple[pa.Table, Array]:
         """The place, view and term of each weight, and the scale to write it with."""
@@ -110,48 +105,47 @@ class Design:
             term, where = np.divmod(
                 np.arange(len(block.terms) * len(block.places)), len(block.places)
             )
-            columns = (
+            places, view = (
                 strings([*block.places]).take(where),
                 pa.repeat(block.view.name, len(term)),
-                block.terms.take(term),
             )
-            tables.append(pa.table(columns, tables[0].column_names))
+            tables.append(pa.table([places, view, block.terms.take(term)], tables[0].column_names))
             scales.append(block.scales[where])
         return pa.concat_tables(tables).combine_chunks(), np.concatenate(scales)
 
 
-def _length(blocks: list[Block]) -> np.float32:
-    return np.float32(sum(block.view.shares[name] for block in blocks for name in block.places))
+def _shares(view: View, evidence: Collection[str]) -> dict[str, float]:
+    """The view's places that the evidence allows. Without URLs, a group is all that look alike."""
+    renamed = {} if "url" in evidence else {"group": "lookalikes"}
+    shares = {renamed.get(name, name): share for name, share in view.shares.items()}
+    return {
+        name: share for name, share in shares.items() if {*PLACES[name].evidence} <= {*evidence}
+    }
 
 
-def _blocks(training: Training, selection: TermSelection) -> Iterator[Block]:
-    web, evidence, labelled = training.web, training.evidence, training.labels.known
-    for view in VIEWS.values():
-        if not (view.shares and view.is_allowed(evidence)):
-            continue
-        found = view.source.features(web)
-        columns = selection.columns(found)
-        columns = columns[view.source.allowed(found.terms(columns), evidence)]
-        matrix = found.matrix[:, columns]
-        # Random signs estimate the squared length of each row of `place @ matrix`.
-        signs = np.random.default_rng(0).choice(
-            np.array([-1, 1], np.float32), (len(columns), _PROBES)
-        )
-        probed = matrix @ signs
-        places, scales = {}, []
-        for name, share in view.shares.items():
-            if name == "page" or "links" in evidence:
-                lengths = np.square(place(web, name).gather(probed)[labelled]).mean(1)
-                if (lengths > 1e-8).any():
-                    places[name] = place(web, name)
-                    scales.append(np.sqrt(share / lengths[lengths > 1e-8].mean()))
-        if places:
-            yield Block(view, matrix, found.terms(columns), places, np.array(scales, np.float32))
+def _block(training: Training, view: View, selection: TermSelection) -> Block | None:
+    web, evidence = training.web, training.evidence
+    if not (view.is_allowed(evidence) and (shares := _shares(view, evidence))):
+        return None
+    found = view.source.features(web)
+    columns = selection.columns(found) if view.source.is_open_ended else np.arange(len(found.keys))
+    columns = columns[view.source.allowed(found.terms(columns), evidence)]
+    matrix = found.matrix[:, columns]
+    # Random signs estimate the squared length of each row of `place @ matrix`.
+    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (len(columns), _PROBES))
+    probed, places, scales = matrix @ signs, {}, []
+    for name, share in shares.items():
+        lengths = np.square(place(web, name).gather(probed)[training.labels.known]).mean(1)
+        if (lengths > 1e-8).any():
+            places[name] = place(web, name)
+            scales.append(np.sqrt(share / lengths[lengths > 1e-8].mean()))
+    share = sum(shares[name] for name in places)
+    return Block(view, matrix, found.terms(columns), places, np.array(scales, np.float32), share)
 
 
-def design(training: Training, *, across_sites: bool) -> Design:
+def design(training: Training, selection: TermSelection) -> Design:
     """Scaled so that a page has a squared length of about 1."""
-    selection = TermSelection(training.web, training.labels, across_sites=across_sites)
-    blocks = list(_blocks(training, selection))
-    total = _length(blocks)
+    found = (_block(training, view, selection) for view in VIEWS.values())
+    blocks = [block for block in found if block and block.places]
+    total = np.float32(sum(block.share for block in blocks))
     return Design(training.web, [replace(b, scales=b.scales / np.sqrt(total)) for b in blocks])

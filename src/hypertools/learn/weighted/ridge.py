@@ -1,16 +1,18 @@
 """Ridge regression on a design that can only be multiplied by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from hypertools.arrays.numeric import Array, Bools, Floats
+from hypertools.arrays.numeric import Array, Bools, Floats, Ints
+from hypertools.arrays.sparse import Sparse, mapping, scale_rows
 from hypertools.learn.weighted.design import Design
 
 _MOST_ROUNDS = 30
 # The subspace grows until this share of the targets is left unexplained, at the usual penalty.
 _TOLERANCE = 0.1
-USUAL_PENALTY = 0.7
+USUAL_PENALTY = 0.6
 _CLASSES_AT_ONCE = 16
 _REFIT_ROUNDS = 5
 _PROBES = 16
@@ -19,20 +21,63 @@ _FIRST_CUT = 4_000
 
 @dataclass(frozen=True)
 class Problem:
-    """Fit `targets` (pages by classes). Pages with no `sample_weight` take no part."""
+    """Fit `targets`, of shape (rows, classes). Rows with no `sample_weight` take no part.
+
+    The rows of a `cell` may share an error at less cost: a random effect, whose variance is
+    `cell_variance` times that of a row of weight 1. A cell then counts as at most
+    1 / `cell_variance` rows, however many it has, while differences inside it count in full.
+    """
 
     design: Design
     targets: Floats
     sample_weight: Floats
+    cell: Ints
+    cell_variance: Floats  # shape (cells,)
 
-    def deviations(self, values: Array) -> Array:
-        """Less the weighted mean, which the bias accounts for."""
-        result: Array = values - self.sample_weight @ values / self.sample_weight.sum()
-        return result
+    @cached_property
+    def _cells(self) -> tuple[Sparse, Floats, Floats]:
+        """Cells by rows; each row's root weight; and what each cell's sum is taken away with."""
+        root = np.sqrt(self.sample_weight)
+        members = scale_rows(mapping(self.cell, self.cell.max() + 1), root).T.tocsr()
+        total = np.maximum(members @ root, 1e-12)
+        return (
+            members,
+            root[:, None],
+            ((1 - (1 + self.cell_variance * total) ** -0.5) / total)[:, None],
+        )
 
-    def bias(self, scores: Array) -> Floats:
-        bias: Floats = self.sample_weight @ (self.targets - scores) / self.sample_weight.sum()
-        return bias
+    def _shrunk(self, values: Array) -> Array:
+        members, _, factor = self._cells
+        shrunk: Array = values - members.T @ (factor * (members @ values))
+        return shrunk
+
+    @cached_property
+    def _constants(self) -> tuple[Floats, Floats]:
+        """What each half's bias adds to the whitened rows, of shape (rows, 2), and its square."""
+        halves = np.repeat(np.eye(2), len(self.targets) // 2, axis=0)
+        constants = self._shrunk(self._cells[1] * halves)
+        return constants, np.maximum(np.square(constants).sum(0), 1e-30)[:, None]
+
+    def _without_constant(self, values: Array) -> Array:
+        constants, squares = self._constants
+        rest: Array = values - constants @ (constants.T @ values / squares)
+        return rest
+
+    def whitened(self, errors: Array) -> Array:
+        """Errors in the form whose plain sum of squares is the loss, given the best bias."""
+        return self._without_constant(self._shrunk(self._cells[1] * errors))
+
+    def gradient(self, whitened: Array) -> Floats:
+        """The transpose of `whitened(design.scores(weights))`."""
+        return self.design.transposed_product(
+            self._cells[1] * self._shrunk(self._without_constant(whitened))
+        )
+
+    def with_bias(self, scores: Array) -> tuple[Floats, Floats]:
+        """The best biases, of shape (halves of the rows, classes), and the scores with them."""
+        constants, squares = self._constants
+        bias = constants.T @ self._shrunk(self._cells[1] * (self.targets - scores)) / squares
+        return bias, scores + np.repeat(bias, len(scores) // 2, axis=0)
 
 
 class RidgePath:
@@ -44,22 +89,21 @@ class RidgePath:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self._pages = np.flatnonzero(problem.sample_weight)
-        self._root = np.sqrt(problem.sample_weight[self._pages])[:, None]
-        targets = self._root * problem.deviations(problem.targets)[self._pages]
+        self._rows = np.flatnonzero(problem.sample_weight)
+        targets = problem.whitened(problem.targets)[self._rows]
         blocks = np.array_split(targets, -(-targets.shape[1] // _CLASSES_AT_ONCE), axis=1)
         self._spaces = [self._subspace(block) for block in blocks]
 
-    def _on_all_pages(self, values: Array) -> Floats:
-        spread = np.zeros((len(self.problem.sample_weight), values.shape[1]), np.float32)
-        spread[self._pages] = self._root * values
-        return spread
+    def _weights(self, dual: Array) -> Floats:
+        on_all_rows = np.zeros((len(self.problem.sample_weight), dual.shape[1]))
+        on_all_rows[self._rows] = dual
+        return self.problem.gradient(on_all_rows)
 
     def _subspace(self, targets: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """A basis, the scores of each of its vectors, and the problem within that basis."""
-        design = self.problem.design
-        basis = self._root / np.linalg.norm(self._root)  # the bias's direction, to stay clear of
-        scores = [np.zeros((len(design.web), 0), np.float32)]
+        problem = self.problem
+        basis = images = np.zeros((len(targets), 0))  # shape (rows in use, vectors)
+        scores = [np.zeros((len(problem.targets), 0), np.float32)]
         step = targets
         for _ in range(_MOST_ROUNDS):
             size = np.linalg.norm(step)
@@ -70,19 +114,16 @@ class RidgePath:
             if not directions.shape[1]:
                 break
             basis = np.hstack([basis, directions])
-            scores.append(design.scores(design.transposed_product(self._on_all_pages(directions))))
-            step = self._root * scores[-1][self._pages]
-            pushed = self._root * np.hstack(scores)[self._pages] + USUAL_PENALTY * basis[:, 1:]
-            left = targets - pushed @ np.linalg.solve(
-                basis[:, 1:].T @ pushed, basis[:, 1:].T @ targets
-            )
-            left -= basis[:, :1] @ (basis[:, :1].T @ left)
+            scores.append(problem.design.scores(self._weights(directions)))
+            step = problem.whitened(scores[-1])[self._rows]
+            images = np.hstack([images, step])
+            pushed = images + USUAL_PENALTY * basis
+            left = targets - pushed @ np.linalg.solve(basis.T @ pushed, basis.T @ targets)
             if (
                 np.linalg.norm(left, axis=0) <= _TOLERANCE * np.linalg.norm(targets, axis=0) + 1e-9
             ).all():
                 break
-        basis, images = basis[:, 1:], np.hstack(scores)
-        return basis, images, basis.T @ (self._root * images[self._pages]), basis.T @ targets
+        return basis, np.hstack(scores), basis.T @ images, basis.T @ targets
 
     def _solutions(self, penalty: float) -> list[Floats]:
         return [np.linalg.solve(k + penalty * np.eye(len(k)), b) for _, _, k, b in self._spaces]
@@ -92,24 +133,21 @@ class RidgePath:
         scores = np.hstack(
             [space[1] @ x for space, x in zip(self._spaces, self._solutions(penalty))]
         )
-        return scores + self.problem.bias(scores)
+        return self.problem.with_bias(scores)[1]
 
     def weights(self, penalty: float) -> Floats:
         dual = np.hstack([space[0] @ x for space, x in zip(self._spaces, self._solutions(penalty))])
-        return self.problem.design.transposed_product(self._on_all_pages(dual))
+        return self._weights(dual)
 
 
 def refit(problem: Problem, weights: Array, kept: Bools, penalty: float) -> Floats:
     """Conjugate gradients over each class's kept weights, starting from their present values."""
-    design, sample_weight = problem.design, problem.sample_weight[:, None]
-    weights = weights * kept
-    errors = problem.deviations(problem.targets - design.scores(weights))
-    residual = (design.transposed_product(sample_weight * errors) - penalty * weights) * kept
+    design, weights = problem.design, weights * kept
+    errors = problem.whitened(problem.targets - design.scores(weights))
+    residual = (problem.gradient(errors) - penalty * weights) * kept
     direction, size = residual, np.square(residual).sum(0)
     for _ in range(_REFIT_ROUNDS):
-        pulled = design.transposed_product(
-            sample_weight * problem.deviations(design.scores(direction))
-        )
+        pulled = problem.gradient(problem.whitened(design.scores(direction)))
         curved = pulled * kept + penalty * direction
         step = size / np.maximum((direction * curved).sum(0), 1e-30)
         weights = weights + step * direction
@@ -125,9 +163,7 @@ def pruned(problem: Problem, weights: Array, most: int, penalty: float) -> tuple
     if len(weights) <= most:
         return problem, weights
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(problem.sample_weight), _PROBES))
-    root = np.sqrt(problem.sample_weight)[:, None]
-    noise = root * signs - root**2 * (root * signs).sum(0) / problem.sample_weight.sum()
-    curvature = np.square(problem.design.transposed_product(noise)).mean(1, keepdims=True) + penalty
+    curvature = np.square(problem.gradient(signs)).mean(1, keepdims=True) + penalty
     size = len(weights)
     while size > most:
         size = max(most, min(size // 2, _FIRST_CUT))
@@ -135,9 +171,6 @@ def pruned(problem: Problem, weights: Array, most: int, penalty: float) -> tuple
         kept = np.zeros(weights.shape, bool)
         np.put_along_axis(kept, np.argpartition(-cost, size - 1, axis=0)[:size], True, axis=0)
         design, rows = problem.design.narrowed(kept.sum(1) > 0)
-        problem, curvature = (
-            Problem(design, problem.targets, problem.sample_weight),
-            curvature[rows],
-        )
+        problem, curvature = replace(problem, design=design), curvature[rows]
         weights = refit(problem, weights[rows], kept[rows], penalty)
     return problem, weights

@@ -41,6 +41,14 @@ class TermSelection:
             cells = tally(cell, page, (len(keys), len(web)))
             self._isolated_cells = cells[self._isolated(cells, keys % classes, of_class)]
 
+    @property
+    def isolated_pages(self) -> Bools:
+        """The pages of the cells that are like no other of their class."""
+        pages = np.zeros(len(self._web), bool)
+        if self._isolated_cells is not None:
+            pages[self._isolated_cells.indices] = True
+        return pages
+
     def columns(self, found: Features) -> Ints:
         """The columns of a view that may be learned."""
         matrix = found.matrix

@@ -93,5 +93,5 @@ def idle_clauses(model: Model) -> Iterator[Idle]:
                     yield clause.line, f"a {test.field} is one of {', '.join(traits)}"
             elif " " in test.term or not test.term:
                 yield clause.line, "has(...) tests one word; write one for each"
-            elif re.search(_NUMBER, test.term):
+            elif FIELDS[test.field].has_stems and re.search(_NUMBER, test.term):
                 yield clause.line, "clauses do not read numbers"

@@ -49,10 +49,12 @@ _CHOICES = {
     "labels": ("exclusive", "overlapping"),
     "term_weighting": ("b", "a", "l"),
     "other_classes": ("some", "none"),
+    "unlinked_pages": ("same", "skip_links"),
+    "template": ("read", "left_out"),
     "posterior": ("each_class", "all_classes"),
     "language": tuple(languages()),
 }
-_RANGES = {"neighbours": (1, LARGEST_NUMBER), "mix_trust": (0, 1)}
+_RANGES = {"neighbours": (1, LARGEST_NUMBER), "mix_trust": (0, 1), "centring": (0, 1)}
 _SETTINGS = (*_CHOICES, *_RANGES, "stop_words", "stemmer", "penalty")
 
 

@@ -44,7 +44,7 @@ def _words(terms: pa.Array) -> pa.Array:
 
 def _word_tests(model: Model) -> list[tuple[Clause, Has]]:
     tests = ((clause, x) for clause in model.clauses for x in clause.body if isinstance(x, Has))
-    return [(clause, x) for clause, x in tests if not FIELDS[x.field].traits]
+    return [(clause, x) for clause, x in tests if FIELDS[x.field].has_stems]
 
 
 def wordlike_stems(model: Model, before_line: float = np.inf) -> list[str]:
@@ -79,7 +79,7 @@ def with_typed_terms_stemmed(model: Model, listed: Collection[str]) -> Model:
         return [as_word, term] if is_plain and same_words and as_word != term else [as_word]
 
     def read(literal: Literal) -> Literal:
-        if not isinstance(literal, Has) or FIELDS[literal.field].traits:
+        if not isinstance(literal, Has) or not FIELDS[literal.field].has_stems:
             return literal
         as_word, *as_stem = readings(literal.term)
         return replace(literal, as_word=as_word) if as_stem else replace(literal, term=as_word)

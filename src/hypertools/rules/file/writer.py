@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from hypertools.arrays.arrow import dictionary_encode, strings
 from hypertools.arrays.numeric import run_starts
 from hypertools.errors import DataError
+from hypertools.features.places import PLACES
 from hypertools.features.views import VIEWS
 from hypertools.files import files
 from hypertools.files.paths import PathLike
@@ -40,6 +41,9 @@ _STEMS_IN_A_LINE = 8
 NUMBER_LEGENDS = {
     "bias": "bias(Class, Score): the score before any weight is added",
     "unlinked_bias": "unlinked_bias(Class, Score): the same, for the rules of unlinked_page",
+    "unlinked_shift": "unlinked_shift(Class, Score): added to bias where a crawl lacks its links",
+    "unlinked_slope": "unlinked_slope(Class, Slope): added to slope there",
+    "unlinked_offset": "unlinked_offset(Class, LogOdds): added to offset there",
     "offset": "offset(Class, LogOdds): calibration; raise it to predict the class more often",
     "slope": "slope(Class, Slope): calibration; log-odds for each unit of the sum of weights",
     "share": "share(Class, Share): calibration; the share of a site assumed before it is seen",
@@ -125,9 +129,13 @@ def _number_lines(model: Model) -> Iterator[str]:
 
 
 def _version_needed(model: Model) -> int:
-    """The model's own, unless a view of a later one was added to it."""
-    views = model.weights["view"].unique().to_pylist() if model.form is Form.WEIGHTS else []
-    return max([model.version, *(VIEWS[view].since for view in views)])
+    """The model's own, unless a view or a place of a later one was added to it."""
+    if model.form is not Form.WEIGHTS:
+        return model.version
+    views, places = (model.weights[name].unique().to_pylist() for name in ("view", "place"))
+    return max(
+        [model.version, *(VIEWS[v].since for v in views), *(PLACES[p].since for p in places)]
+    )
 
 
 def _records(model: Model) -> Iterator[str]:

@@ -1,0 +1,83 @@
+"""Groups: the pages of a site that are made alike, in the same kind of folder."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hypertools.arrays.arrow import dictionary_encode, find_strings, to_numpy
+from hypertools.arrays.numeric import Ints, find_first, run_starts
+from hypertools.arrays.runs import Runs
+from hypertools.arrays.sparse import Sparse, as_matrix, unit_rows
+from hypertools.store.web import Web
+from hypertools.urls.folders import folders
+
+# A page joins a group if the cosine of its element paths with the group's is at least this.
+_LEAST_COSINE = 0.7
+# At most this many groups are sought in one folder. Pages that fit none are groups of their own.
+_ROUNDS = 24
+
+
+def path_matrix(web: Web, cell: Ints) -> Sparse:
+    """Pages by element paths, with rows of length 1. No two cells share a column."""
+    assert web.markup
+    paths = web.markup.paths
+    column, keys = dictionary_encode(
+        pa.array(cell.astype(np.int64)[paths.rows] << 32 | paths.values)
+    )
+    return unit_rows(as_matrix(Runs(paths.offsets, column), len(keys)))
+
+
+def groups(web: Web, *, by_folder: bool = True) -> Ints:
+    """For each page, the first page of its group."""
+    return web.remember(("groups", by_folder), lambda: _groups(web, by_folder))
+
+
+def _groups(web: Web, by_folder: bool) -> Ints:
+    # A cell is the pages that may share a group. Each round finds one group in every cell.
+    cell = web.site.astype(np.int64)
+    if by_folder:
+        kinds = pc.replace_substring_regex(folders(web.url), "[0-9]+", "0")
+        cell = np.unique(cell << 32 | dictionary_encode(kinds)[0], return_inverse=True)[1]
+    group, left = np.arange(len(web)), np.arange(len(web))
+    matrix = path_matrix(web, cell)
+    for _ in range(_ROUNDS):
+        if not len(left):
+            break
+        own = cell[left]
+        centrality = np.round(matrix @ (matrix.T @ np.ones(len(left))), 4)
+        order = np.lexsort((-centrality, own))
+        is_leader = np.zeros(len(left), bool)
+        is_leader[order[run_starts(own[order])]] = True
+        members = is_leader | (
+            np.round(matrix @ (matrix.T @ is_leader.astype(float)), 4) >= _LEAST_COSINE
+        )
+        # Then by the mean cosine with those, so that one odd leader does not decide.
+        mean = matrix @ (matrix.T @ members.astype(float)) / np.bincount(own, members)[own]
+        members = is_leader | (np.round(mean, 4) >= _LEAST_COSINE)
+        group[left[members]] = left[members][find_first(own[members], own[members])]
+        left, matrix = left[~members], matrix[np.flatnonzero(~members)]
+    return group
+
+
+def parents(web: Web) -> Ints:
+    """For each page, the nearest page of its site up its URL's path, or -1."""
+    return web.remember("parents", lambda: _parents(web))
+
+
+def _parents(web: Web) -> Ints:
+    # The first step up drops a query, if there is one.
+    urls = pc.replace_substring_regex(
+        web.url, r"^[a-z]+://(www\.)?|(/index\.[a-z]+|\.html?|/)$", ""
+    )
+    parent, climbing, above = np.full(len(web), -1), np.arange(len(web)), urls
+    while len(climbing):
+        can_climb = to_numpy(pc.match_substring_regex(above, "[/?]"))
+        climbing = climbing[can_climb]
+        above = pc.replace_substring_regex(
+            above.filter(can_climb), r"/?\?.*$|/[^/?]*$", "", max_replacements=1
+        )
+        found = find_strings(urls, above)
+        is_found = (found >= 0) & (web.site[found] == web.site[climbing])
+        parent[climbing[is_found]] = found[is_found]
+        climbing, above = climbing[~is_found], above.filter(~is_found)
+    return parent

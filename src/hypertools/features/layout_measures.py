@@ -1,0 +1,57 @@
+"""The measures of a page's layout, which `preprocess` has counted in its content."""
+
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from hypertools.arrays.numeric import Array
+from hypertools.features.measures import Measure
+from hypertools.store.web import Web
+
+
+def _stored(name: str, phrase: str, typical: float) -> Measure:
+    def values(web: Web) -> Array:
+        assert web.markup
+        layout = web.markup.symbols["layout"]
+        dense: Array = web.remember("layout", layout.amounts.toarray)
+        return dense[:, pc.index(layout.terms, name).as_py()]
+
+    return Measure(name, "markup", values, phrase, typical)
+
+
+def _share(name: str, phrase: str, typical: float) -> Measure:
+    return replace(_stored(name, phrase, typical), unit="%", many_and_few=("much", "little"))
+
+
+LAYOUT = (
+    _stored("words", "{} word{s} of its own", 200),
+    _stored("blocks", "{} piece{s} of text", 20.5),
+    _stored("passages", "{} long paragraph{s}", 3.5),
+    _stored("words_in_the_longest_passage", "{} word{s} in its longest paragraph", 45.5),
+    _stored("linked_headings", "{} heading{s} with a link", 0.5),
+    _stored("like_items", "{} similar item{s} in a row", 6.5),
+    _stored("like_items_with_links", "{} similar item{s} in a row with links", 3.5),
+    _stored("like_items_with_pictures", "{} similar item{s} in a row with pictures and links", 1.5),
+    _stored("paragraphs", "{} paragraph{s}", 6.5),
+    _stored("list_items", "{} list item{s}", 5.5),
+    _stored("images", "{} picture{s}", 2.5),
+    _stored("code_blocks", "{} block{s} of code", 0.5),
+    _stored("code_words", "{} piece{s} of code", 0.5),
+    _stored("table_rows", "{} table row{s}", 0.5),
+    _stored("forms", "{} form{s}", 0.5),
+    _stored("buttons", "{} button{s}", 0.5),
+    _stored("times", "{} time stamp{s}", 0.5),
+    _stored("articles", "{} part{s} marked as an article", 1.5),
+    _stored("quotations", "{} quotation{s}", 0.5),
+    _stored("definitions", "{} defined term{s}", 0.5),
+    _stored("links", "{} link{s} in its content", 12.5),
+    _stored("headings", "{} heading{s}", 4.5),
+    _stored("prices", "{} line{s} with a price", 0.5),
+    _stored("dates", "{} line{s} with a date", 1.5),
+)
+SHARES = (
+    _share("share_in_links", "{} of its text in links", 25),
+    _share("share_in_passages", "{} of its text in long paragraphs", 50),
+    _share("share_in_one_place", "{} of its text in one kind of element", 60),
+    _share("share_in_main_text", "{} of its content in its main text", 80),
+)

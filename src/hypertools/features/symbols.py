@@ -1,0 +1,87 @@
+"""Views of a page's markup, whose terms are whole symbols and not stems."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hypertools.arrays.arrow import strings
+from hypertools.features.matrix import Features, tf_idf
+from hypertools.features.source import TermSource
+from hypertools.store.web import Web
+
+_TAG_NAMES = {
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
+    **dict.fromkeys(("ul", "dl", "menu"), "list"),
+    **dict.fromkeys(("td", "th"), "table cell"),
+    **dict.fromkeys(("table", "tbody", "thead"), "table"),
+    **dict.fromkeys(("html", "body"), "page body"),
+    "a": "link", "p": "paragraph", "div": "box", "span": "styled phrase", "li": "list item",
+    "ol": "numbered list", "dt": "defined term", "dd": "definition", "tr": "table row",
+    "img": "picture", "svg": "icon", "pre": "block of code", "code": "piece of code",
+    "blockquote": "quotation", "hr": "dividing line", "time": "time stamp", "main": "main part",
+    "figcaption": "caption", "input": "form field", "iframe": "embedded page", "nav": "menu",
+    "center": "centred part",
+    **{name: name for name in ("article", "section", "header", "footer", "figure", "form")},
+    **{name: name for name in ("button", "label", "address")},
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class MarkupSymbols(TermSource):
+    """One kind of the index's symbols."""
+
+    kind: str
+    wording: Callable[[str], str]
+
+    def counts(self, web: Web) -> Features:
+        assert web.markup
+        if (symbols := web.markup.symbols.get(self.kind)) is None:
+            return Features.of_singles(csr_array((len(web), 0), dtype=np.float32), strings([]))
+        return Features.of_singles(symbols.amounts, symbols.terms)
+
+    def features(self, web: Web) -> Features:
+        return tf_idf(web, self.counts(web))
+
+    def in_words(self, term: str, spelling: str | None) -> str:
+        return self.wording(term)
+
+    def term_patterns(self) -> Iterator[tuple[str, str]]:
+        yield "^[^ A-Z]+$", "this view's terms are in lower case, with _ for a space"
+
+
+def _element(tag: str) -> str:
+    name = _TAG_NAMES.get(tag, f'"{tag}" element')
+    if name == "heading":
+        name = "main heading" if tag == "h1" else f"level-{tag[1]} heading"
+    return f"an {name}" if name[0] in "aeiou" else f"a {name}"
+
+
+def tag_pair_in_words(term: str) -> str:
+    outer, _, inner = term.partition(">")
+    return f"{_element(inner)} inside {_element(outer)}"
+
+
+def text_tag_in_words(term: str) -> str:
+    return f"text in {_element(term)}"
+
+
+def class_word_in_words(term: str) -> str:
+    return f'a part that its HTML calls "{term}"'
+
+
+def short_text_in_words(term: str) -> str:
+    """The index writes every number as 0."""
+    if not term.strip("0_"):
+        return "a line of numbers alone"
+    return 'the line "{}"'.format(term.replace("_", " ").replace("0", "#"))
+
+
+def declared_type_in_words(term: str) -> str:
+    kind, _, name = term.rpartition(":")
+    if kind == "itemprop":
+        return f'a part that it declares to be "{name}"'
+    if kind == "twitter:card":
+        return f'a "{name.replace("_", " ")}" card for social media'
+    return f'the declared type "{name}"'
