@@ -9,6 +9,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from hypertools import api
+from hypertools.workers.dispatch import ALL_CORES
+
 ROOT = Path(__file__).resolve().parent.parent
 HYPERTOOLS = [sys.executable, "-m", "hypertools", "--quiet"]
 WEBKB_CLASSES = ("student", "course", "faculty", "project")
@@ -54,7 +59,7 @@ def in_turn(*costs):
 
 def data_file(name):
     if not (folder := os.environ.get("HYPERTOOLS_DATA")):
-        sys.exit("set HYPERTOOLS_DATA to the folder that holds webkb-data.gtar.gz and docs7.tar.xz")
+        sys.exit(f"set HYPERTOOLS_DATA to the folder that holds {name}")
     return Path(folder) / name
 
 
@@ -78,6 +83,8 @@ class Corpus:
     classes: tuple = ()
     without: tuple = ()
     min_positives: int = 1
+    folds: int | None = None  # of whole sites; with None, each site is left out in turn
+    has_whole_sites: bool = True  # false if a site has only a page or two
 
     @property
     def options(self):
@@ -85,6 +92,39 @@ class Corpus:
             *(f"--class={c}" for c in self.classes),
             *(f"--without={view}" for view in self.without),
         ]
+
+    def learn_options(self, method=None, without=(), **options):
+        return api.LearnOptions(method, self.classes, [*self.without, *without], **options)
+
+    def crossval(self, method=None, *, models=None, workers=ALL_CORES, **options):
+        options = self.learn_options(method, **options)
+        return api.crossval(
+            self.index, self.labels, options, folds=self.folds, models=models, workers=workers
+        )
+
+    def evaluate(self, *tables):
+        return api.evaluate(
+            tables,
+            self.labels,
+            classes=self.classes,
+            min_positives=self.min_positives,
+            index=self.index,
+        )
+
+    def accuracy_and_f1(self, scores):
+        """Both of each labelled page's best class.
+
+        Accuracy is averaged over the sites if they are whole. Macro F1 is over all pages.
+        """
+        [found] = self.evaluate(scores)
+        truth = found.truth
+        score, positive = (x.reshape(len(truth.urls), -1) for x in (truth.score, truth.positive))
+        is_right = positive[np.arange(len(score)), score.argmax(1)]
+        if self.has_whole_sites:
+            site_of = dict(zip(scores["url"].to_pylist(), scores["site"].to_pylist()))
+            sites = np.array([site_of[url] for url in truth.urls.to_pylist()])
+            is_right = [is_right[sites == site].mean() for site in np.unique(sites)]
+        return float(np.mean(is_right)), found.measures["best_class"]["macro_f1"]
 
 
 def prepared(name, source, out, *options, labels=None, **facts):
@@ -100,16 +140,28 @@ def webkb(out):
     )
 
 
+def _from_archive(name, source, out, *options, **facts):
+    folder = unpacked(f"{name}.tar.xz", out)
+    return prepared(name, folder / source, out, *options, labels=folder / "labels.csv", **facts)
+
+
 def docs7(out):
     """Its labels were derived from its URLs, so no system may read them."""
-    folder = unpacked("docs7.tar.xz", out)
-    return prepared(
-        "docs7",
-        folder / "mirror",
-        out,
-        labels=folder / "labels.csv",
-        without=("url",),
-        min_positives=5,
+    return _from_archive("docs7", "mirror", out, without=("url",), min_positives=5)
+
+
+def blogs(out):
+    return _from_archive("blogs", "mirror", out, folds=5)
+
+
+def labs(out):
+    return _from_archive("labs", "mirror", out, folds=5)
+
+
+def wcxb(out):
+    """A site is a domain, so that no fold learns from another host of a domain that it scores."""
+    return _from_archive(
+        "wcxb", "pages.jsonl", out, "--site-by=domain", folds=5, has_whole_sites=False
     )
 
 

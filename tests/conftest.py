@@ -75,18 +75,17 @@ def data():
     return Path(os.environ["HYPERTOOLS_DATA"])
 
 
-@pytest.fixture(scope="session")
-def webkb(data, tmp_path_factory):
-    import common
+def real_corpus(name):
+    @pytest.fixture(scope="session", name=name)
+    def prepared(data, tmp_path_factory):
+        import common
 
-    return common.webkb(tmp_path_factory.mktemp("webkb"))
+        return getattr(common, name)(tmp_path_factory.mktemp(name))
+
+    return prepared
 
 
-@pytest.fixture(scope="session")
-def docs7(data, tmp_path_factory):
-    import common
-
-    return common.docs7(tmp_path_factory.mktemp("docs7"))
+webkb, docs7, blogs, labs, wcxb = map(real_corpus, ("webkb", "docs7", "blogs", "labs", "wcxb"))
 
 
 @pytest.fixture(scope="session")
