@@ -21,6 +21,7 @@ from hypertools.store.index import Index
 
 ROOT = Path(__file__).resolve().parent.parent
 MUSEUMS = ROOT / "examples" / "museums"
+TODAY = ROOT / "examples" / "today"
 LABELS = MUSEUMS / "labels.csv"
 RELATIONS = MUSEUMS / "relations.csv"
 NEW_SITE = "windmill.example"

@@ -8,7 +8,18 @@ import threading
 
 import pytest
 
-from helpers import LABELS, MUSEUMS, NEW_SITE, ROOT, needs, rows_of, shell
+from helpers import (
+    LABELS,
+    MUSEUMS,
+    NEW_SITE,
+    ROOT,
+    TODAY,
+    contents,
+    ingested,
+    needs,
+    rows_of,
+    shell,
+)
 from hypertools import api
 from hypertools.features.views import VIEWS
 from hypertools.rules.file.reader import parse_model
@@ -39,6 +50,15 @@ def test_the_readme(checkout):
     ]
     printed = shell("\n".join(lines), checkout)
     assert [shown in printed for shown in blocks("README.md", "text")] == [True]
+
+
+def test_todays_sites_are_what_their_script_writes_and_each_page_is_labelled(tmp_path):
+    shell(f"python -B {TODAY}/make_sites.py .", tmp_path)
+    assert contents(tmp_path / "sites") == contents(TODAY / "sites")
+    assert (labels := (tmp_path / "labels.csv").read_text()) == (TODAY / "labels.csv").read_text()
+    corpus = ingested(tmp_path, TODAY / "sites")
+    assert {*corpus.pages} == {row["url"] for row in rows_of(labels, ",")}
+    assert {link["target"] for link in corpus.links if "@" not in link["target"]} == {*corpus.pages}
 
 
 def test_the_tutorial(checkout):
