@@ -22,16 +22,27 @@ from hypertools.tables.membership import Membership
 from hypertools.tables.names import name_key
 from hypertools.tables.reader import TableSource
 
+_FACTS = "page/1, no_text/1, site/2, label/3, link_to/2, link_to/3, has/3, repeats/4"
 _PROLOG_HEADER = f"""\
 % Facts for rules files of hypertools. Pages are their URLs, and links are numbers.
 :- encoding(utf8).
-:- dynamic page/1, site/2, label/3, link_to/2, link_to/3, has/3.
-:- discontiguous page/1, site/2, label/3, link_to/2, link_to/3, has/3.
+:- dynamic {_FACTS}.
+:- discontiguous {_FACTS}.
 is_a(Page, Classes) :-
     page(Page),
     findall(P, (member(Class, Classes), label(Page, Class, P)), Probabilities),
     sum_list(Probabilities, Total),
     Total >= {LEAST_MEMBERSHIP}.
+bayes(Pages, Predicates, Threshold) :-
+    findall(Odds, (
+        nth1(N, Pages, Page), nth1(N, Predicates, Predicate),
+        weight(Predicate, page, Field, Term, Weight), has(Page, Field, Term),
+        (repeats(Page, Field, Term, Times) -> Odds is Times * Weight ; Odds = Weight)
+    ), Evidence),
+    % A test of one page fails if the page has none of the predicate's terms.
+    (Pages = [_] -> Evidence = [_|_] ; true),
+    sum_list(Evidence, Total),
+    round(Total * 1.0e6) / 1.0e6 > Threshold.
 """
 
 
@@ -77,6 +88,7 @@ def _prolog_facts(web: Web, classes: dict[str, Floats], first_link: int) -> Iter
     pages, graph, links = atoms(web.url), web.graph, web.link_graph
     link_names = as_text(first_link + np.arange(len(web.links.source)))
     yield facts("page", pages)
+    yield facts("no_text", pages.filter(~web.has_text))
     yield facts("site", pages, atoms(strings(web.site_names)).take(web.site))
     for name, chance in classes.items():
         rows = np.flatnonzero(chance)
@@ -98,4 +110,9 @@ def _prolog_facts(web: Web, classes: dict[str, Floats], first_link: int) -> Iter
         if FIELDS[field].of_link:
             row, term = (column[web.links.target[row] >= 0] for column in (row, term))
         owners = link_names if FIELDS[field].of_link else pages
-        yield facts("has", owners.take(row), field, atoms(reading.terms).take(term))
+        terms = atoms(reading.terms)
+        yield facts("has", owners.take(row), field, terms.take(term))
+        if not FIELDS[field].of_link:
+            often = np.flatnonzero(reading.counts.data > 1)
+            times = as_text(reading.counts.data[often].astype(np.int64))
+            yield facts("repeats", pages.take(row[often]), field, terms.take(term[often]), times)
