@@ -9,7 +9,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pyarrow as pa
 import pytest
 
-from helpers import LABELS, MUSEUMS, RELATIONS
+from helpers import LABELS, MUSEUMS, RELATIONS, TODAY
 from hypertools import api
 from hypertools.cli.main import main
 
@@ -58,6 +58,15 @@ def demo(tmp_path_factory):
 @pytest.fixture(scope="session")
 def index(demo):
     return demo / "index"
+
+
+@pytest.fixture(scope="session")
+def today(tmp_path_factory):
+    """The index of the made-up shop and clinic."""
+    folder = tmp_path_factory.mktemp("today")
+    api.ingest([TODAY / "sites"], folder / "corpus")
+    api.preprocess(folder / "corpus", folder / "index")
+    return folder / "index"
 
 
 @pytest.fixture(scope="session")

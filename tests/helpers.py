@@ -11,11 +11,13 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from hypertools import api
+from hypertools.features.views import VIEWS
 from hypertools.rules.clauses import Bayes, Differ, Has, LinkTo, Page
 from hypertools.store.index import Index
 
@@ -29,6 +31,11 @@ COMMAND = [sys.executable, "-m", "hypertools"]
 ONE = api.Workers(1)
 HEADER = "format_version(1).\nsetting(method, foil).\n"
 WORDS = ("red", "green", "blue", "black", "white")
+_QUERIES = {
+    "class": "distinct(A-C, class(A, C, _)), format('~w\\t~w~n', [A, C])",
+    "prediction": "class(A, C, _), \\+ no_text(A), format('~w\\t~w~n', [A, C])",
+    "relation": "distinct(A-B-R, relation(A, B, R, _)), format('~w\\t~w\\t~w~n', [A, B, R])",
+}
 
 
 def needs(program):
@@ -178,6 +185,28 @@ def random_web(folder, seed, size=9):
 
 def predicted(table):
     return {(row["url"], row["class"]) for row in table.to_pylist() if row["predicted"]}
+
+
+def fired(table):
+    """The pages and classes for which a clause holds, whether or not it is sure enough."""
+    return {(row["url"], row["class"]) for row in table.to_pylist() if row["rule"]}
+
+
+def prolog(rules, index, folder, kind="class", **export):
+    api.export_prolog(index, folder / "facts.pl", **export)
+    goal = "set_stream(user_output, encoding(utf8)),"
+    goal += f"load_files(['{folder}/facts.pl', '{rules}']), ({_QUERIES[kind]}, fail ; true)"
+    done = subprocess.run(
+        ["swipl", "-q", "-g", goal, "-t", "halt"], capture_output=True, encoding="utf-8", check=True
+    )
+    assert done.stderr == ""
+    return {tuple(line.split("\t")) for line in done.stdout.splitlines()}
+
+
+def terms(web, view, page):
+    found = VIEWS[view].source.features(web)
+    row = found.matrix.toarray()[page]
+    return dict(zip(found.terms(np.flatnonzero(row)).to_pylist(), row[row != 0]))
 
 
 def topical(folder, cells, noise=30):

@@ -5,27 +5,24 @@ import subprocess
 
 import pytest
 
-from helpers import HEADER, LABELS, needs, predicted, random_body, random_web
+from helpers import (
+    HEADER,
+    LABELS,
+    TODAY,
+    WORDS,
+    fired,
+    index_of,
+    needs,
+    predicted,
+    prolog,
+    random_body,
+    random_web,
+)
 from hypertools import api
-from hypertools.rules.clauses import Bayes, Clause
+from hypertools.rules.clauses import Clause
 from hypertools.rules.file.writer import clause_text
 
 pytestmark = needs("swipl")
-QUERIES = {
-    "class": "distinct(A-C, class(A, C, _)), format('~w\\t~w~n', [A, C])",
-    "relation": "distinct(A-B-R, relation(A, B, R, _)), format('~w\\t~w\\t~w~n', [A, B, R])",
-}
-
-
-def prolog(rules, index, folder, kind="class", **export):
-    api.export_prolog(index, folder / "facts.pl", **export)
-    goal = "set_stream(user_output, encoding(utf8)),"
-    goal += f"load_files(['{folder}/facts.pl', '{rules}']), ({QUERIES[kind]}, fail ; true)"
-    done = subprocess.run(
-        ["swipl", "-q", "-g", goal, "-t", "halt"], capture_output=True, encoding="utf-8", check=True
-    )
-    assert done.stderr == ""
-    return {tuple(line.split("\t")) for line in done.stdout.splitlines()}
 
 
 def test_learned_classes(demo, index, tmp_path):
@@ -40,17 +37,42 @@ def test_learned_classes(demo, index, tmp_path):
 def test_random_clauses_with_odd_class_names(tmp_path, seed):
     random_web(tmp_path, seed, size=6)
     chance = random.Random(seed)
-    bodies = [
-        body
-        for body in (random_body(chance) for _ in range(200))
-        if not any(isinstance(x, Bayes) for x in body)
-    ]
+    bodies = [random_body(chance) for _ in range(200)]
+    weights = (f"weight(p, page, text, {w}, {chance.uniform(-1, 1):.2f})." for w in WORDS[1:])
     clauses = (
         clause_text(Clause(("A",), f"It's \\ é東 {n}", 1, body)) for n, body in enumerate(bodies)
     )
-    (tmp_path / "m.rules").write_text(f":- encoding(utf8).\n{HEADER}" + "\n".join(clauses))
+    (tmp_path / "m.rules").write_text(
+        f":- encoding(utf8).\n{HEADER}" + "\n".join([*clauses, *weights])
+    )
     expected = predicted(api.score(tmp_path / "m.rules", tmp_path / "index"))
     assert prolog(tmp_path / "m.rules", tmp_path / "index", tmp_path) == expected != set()
+
+
+@pytest.mark.parametrize("method", ["foil", "pilfs", "hybrid"])
+def test_learned_classes_of_todays_sites(today, tmp_path, method):
+    options = api.LearnOptions(method, with_views=["markup", "url"])
+    api.write_model(api.learn(today, TODAY / "labels.csv", options), rules := tmp_path / "m.rules")
+    assert prolog(rules, today, tmp_path) == fired(api.score(rules, today)) != set()
+
+
+def test_bayes_counts_repeats_and_a_page_without_text_is_marked(tmp_path):
+    pages = {
+        "once": "<p>red",
+        "twice": "<p>red red",
+        "none": "<p>blue",
+        "blank": "<title>A</title>",
+    }
+    index = index_of(tmp_path, {f"http://t.example/{name}": html for name, html in pages.items()})
+    (rules := tmp_path / "m.rules").write_text(
+        f"{HEADER}class(A, high, 1) :- page(A), bayes([A], [p], 1.5).\n"
+        "class(A, known, 1) :- page(A), bayes([A], [p], -1).\n"
+        "class(A, low, 1) :- page(A), \\+ bayes([A], [p], 0.5).\nweight(p, page, text, red, 1).\n"
+    )
+    scores = api.score(rules, index)
+    assert prolog(rules, index, tmp_path) == fired(scores) != predicted(scores)
+    assert prolog(rules, index, tmp_path, "prediction") == predicted(scores)
+    assert len(predicted(scores)) == 4
 
 
 def related(rules, index, classes, sites=None):

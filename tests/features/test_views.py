@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import pytest
 
-from helpers import ONE, ROOT, index_of, site
+from helpers import ONE, ROOT, index_of, site, terms
 from hypertools import api
 from hypertools.features import views
 from hypertools.store.index import Index
@@ -91,12 +90,6 @@ def test_the_recipe_for_a_new_view(only, built, tmp_path):
     exec(f"{recipe[0]}\nview = {recipe[1].strip().rstrip(',')}", names)
     only(names["view"])
     works_in_every_command(names["view"], built, tmp_path)
-
-
-def terms(web, view, page):
-    found = views.VIEWS[view].source.features(web)
-    row = found.matrix.toarray()[page]
-    return dict(zip(found.terms(np.flatnonzero(row)).to_pylist(), row[row != 0]))
 
 
 @pytest.fixture(scope="module")

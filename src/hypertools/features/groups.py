@@ -64,20 +64,27 @@ def parents(web: Web) -> Ints:
     return web.remember("parents", lambda: _parents(web))
 
 
+def _bare(urls: pa.Array) -> pa.Array:
+    """`/a/`, `/a.html` and `/a/index.php` all stand for `/a`."""
+    return pc.replace_substring_regex(urls, r"(/index\.[a-z]+|\.html?|/)$", "")
+
+
 def _parents(web: Web) -> Ints:
-    # The first step up drops a query, if there is one.
-    urls = pc.replace_substring_regex(
-        web.url, r"^[a-z]+://(www\.)?|(/index\.[a-z]+|\.html?|/)$", ""
-    )
+    # The site's number goes in front, since two sites may have pages on one host.
+    addresses = pc.replace_substring_regex(web.url, r"^[a-z]+://(www\.)?", "")
+    site = pa.array(web.site).cast(addresses.type)
+    urls = _bare(pc.binary_join_element_wise(site, addresses, pa.scalar(" ", addresses.type)))
     parent, climbing, above = np.full(len(web), -1), np.arange(len(web)), urls
     while len(climbing):
         can_climb = to_numpy(pc.match_substring_regex(above, "[/?]"))
         climbing = climbing[can_climb]
-        above = pc.replace_substring_regex(
-            above.filter(can_climb), r"/?\?.*$|/[^/?]*$", "", max_replacements=1
+        # The first step up drops a query, if there is one.
+        above = _bare(
+            pc.replace_substring_regex(
+                above.filter(can_climb), r"\?.*$|/[^/?]*$", "", max_replacements=1
+            )
         )
         found = find_strings(urls, above)
-        is_found = (found >= 0) & (web.site[found] == web.site[climbing])
-        parent[climbing[is_found]] = found[is_found]
-        climbing, above = climbing[~is_found], above.filter(~is_found)
+        parent[climbing] = found
+        climbing, above = climbing[found < 0], above.filter(found < 0)
     return parent

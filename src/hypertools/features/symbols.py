@@ -55,7 +55,7 @@ def _element(tag: str) -> str:
     name = _TAG_NAMES.get(tag, f'"{tag}" element')
     if name == "heading":
         name = "main heading" if tag == "h1" else f"level-{tag[1]} heading"
-    return f"an {name}" if name[0] in "aeiou" else f"a {name}"
+    return f"an {name}" if name.lstrip('"')[:1] in "aeiou" else f"a {name}"
 
 
 def tag_pair_in_words(term: str) -> str:
