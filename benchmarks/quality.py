@@ -24,7 +24,7 @@ from hypertools.learn.training import Training
 from hypertools.learn.weighted import design, learner
 from hypertools.learn.weighted.term_selection import TermSelection
 from hypertools.rules import calibration
-from hypertools.score.score import scorer_for
+from hypertools.score.scorers import scorer_for
 from hypertools.store.index import Index
 from hypertools.tables.labels import Labelled
 from peers import svm

@@ -6,8 +6,9 @@ from helpers import ROOT
 
 LAYERS = [
     *("errors", "choices", "methods", "messages", "workers", "arrays", "urls", "files", "store"),
-    *("tables", "crawl", "text", "features", "rules", "score", "hubs", "learn", "evaluate", "info"),
-    *("crossval", "export", "report", "suggest", "api", "cli", "__main__"),
+    *("tables", "crawl", "text", "features", "rules", "answers", "score", "hubs", "learn"),
+    *("evaluate", "info", "crossval", "export", "groups", "report", "suggest", "label", "classify"),
+    *("api", "cli", "__main__"),
 ]
 
 

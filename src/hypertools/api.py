@@ -10,9 +10,11 @@ from hypertools.evaluate.plots import plot
 from hypertools.export.foil import export_foil
 from hypertools.export.ntriples import export_ntriples
 from hypertools.export.prolog import export_prolog
+from hypertools.groups.groups import groups
 from hypertools.hubs.hubs import hubs, hubs_to_file, top_hubs
 from hypertools.hubs.options import HubOptions
 from hypertools.info import info
+from hypertools.label.label import label
 from hypertools.learn.learn import learn
 from hypertools.learn.options import LearnOptions
 from hypertools.report.report import report
@@ -22,7 +24,8 @@ from hypertools.rules.model import Model
 from hypertools.score.explain import Explanation, explain
 from hypertools.score.score import score, score_to_file
 from hypertools.store.sites import Sites
-from hypertools.suggest.suggest import doubtful_labels, suggest
+from hypertools.suggest.doubtful_labels import doubtful_labels
+from hypertools.suggest.suggest import suggest
 from hypertools.tables.scores import read_scores
 from hypertools.tables.writer import write_table
 from hypertools.text.preprocess import Preprocessed, preprocess
@@ -50,10 +53,12 @@ __all__ = [
     "export_foil",
     "export_ntriples",
     "export_prolog",
+    "groups",
     "hubs",
     "hubs_to_file",
     "info",
     "ingest",
+    "label",
     "learn",
     "load_model",
     "plot",

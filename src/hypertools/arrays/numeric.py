@@ -66,3 +66,8 @@ def best_among(score: Floats, allowed: Bools) -> Ints:
 def stable_order(counts: Ints) -> Ints:
     """A stable argsort of numbers from 0 up. numpy does that in linear time for small types."""
     return np.argsort(counts.astype(np.min_scalar_type(counts.max(initial=0))), kind="stable")
+
+
+def evenly_spaced(values: Ints, count: int) -> Ints:
+    """At most `count` of the values, from the first to the last."""
+    return values.take(np.linspace(0, len(values) - 1, min(count, len(values)), dtype=np.int64))

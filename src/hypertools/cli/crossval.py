@@ -28,6 +28,7 @@ from hypertools.cli import shared
 @click.option(
     "--models", metavar="DIR", type=shared.PATH, help="Keep each fold's rules file in this folder."
 )
+@shared.precision
 @shared.learning
 @shared.sites
 @shared.jobs

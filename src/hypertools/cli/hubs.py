@@ -39,10 +39,20 @@ from hypertools.hubs.options import HubOptions
     type=click.IntRange(1),
     help="Print the N best hubs of each site and class. Scores are then written only with -o.",
 )
+@shared.best
+@shared.titles
 @shared.sites
 @shared.workers
 def command(
-    scores: str, index: str, output: str, top: int | None, sites: Any, workers: Any, **values: Any
+    scores: str,
+    index: str,
+    output: str,
+    top: int | None,
+    best: bool,
+    titles: bool,
+    sites: Any,
+    workers: Any,
+    **values: Any,
 ) -> None:
     """Refine any classifier's scores: a page that lists pages of one kind vouches for its other
     targets. SCORES needs the columns url, class and score.
@@ -58,6 +68,8 @@ def command(
     # For both results the scores are read once: they may come from a pipe.
     source = read_scores(scores, SCORES) if top and output != "-" else scores
     if output != "-" or not top:
-        hubs_to_file(source, index, output, options, sites=sites, workers=workers)
+        hubs_to_file(
+            source, index, output, options, best=best, titles=titles, sites=sites, workers=workers
+        )
     if top:
         write_table(top_hubs(source, index, top, options, sites=sites, workers=workers), "-")

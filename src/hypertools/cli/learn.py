@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from hypertools.cli import shared
+from hypertools.cli.output import aligned
 from hypertools.messages import counted
 
 
@@ -33,6 +34,17 @@ def command(output: str, **values: Any) -> None:
         "pattern": len(model.patterns),
     }
     learned = ", ".join(counted(size, name) for name, size in sizes.items() if size) or "no rules"
-    logging.getLogger(__name__).info(
-        "%s: %s for %s", model.method, learned, ", ".join(model.targets)
-    )
+    log = logging.getLogger(__name__)
+    log.info("%s: %s for %s", model.method, learned, ", ".join(model.targets))
+    for line in _held_out(model):
+        log.info("%s", line)
+
+
+def _held_out(model: Any) -> list[str]:
+    if (accuracy := model.numbers.get(("held_out", "accuracy"))) is None:
+        return []
+    pages = counted(int(model.numbers["held_out", "pages"]), "labelled page")
+    held = "sites" if model.settings["held_out_on"] == "sites" else "pages of the same sites"
+    measures = (model.column(f"held_out_{name}", 0).tolist() for name in ("precision", "recall"))
+    table = aligned([("class", "precision", "recall"), *zip(model.targets, *measures)])
+    return [f"accuracy {accuracy:.3f} on held-out {held} ({pages})", *(f"  {row}" for row in table)]

@@ -18,7 +18,7 @@ from hypertools.messages import plain_text
 
 # In the order of the pipeline.
 COMMANDS = (
-    *("ingest", "preprocess", "suggest", "learn", "score", "hubs", "explain"),
+    *("label", "groups", "ingest", "preprocess", "suggest", "learn", "score", "hubs", "explain"),
     *("crossval", "evaluate", "report", "export", "info"),
 )
 _INTERRUPTED = 130

@@ -9,12 +9,16 @@ from hypertools.cli import shared
 @click.argument("model", metavar="MODEL.rules", type=shared.PATH)
 @click.argument("index", type=shared.PATH)
 @shared.output(shared.TABLE)
-@click.option("--best", is_flag=True, help="One row for each page, with its best class.")
+@shared.best
+@shared.titles
+@shared.labels()
+@shared.precision
 @shared.classes_file
 @shared.sites
 @shared.workers
 def command(classes_file: str | None, **values: Any) -> None:
     """Score every page for every class or, with a model of relations, find the related pairs.
+    With --labels, a labelled page gets its label, and the pages like it follow.
 
     \b
         hypertools score model.rules index --best -o classes.csv

@@ -106,6 +106,20 @@ workers = bundled(
         help="Run on this Dask cluster, whose workers must reach the same paths.",
     ),
 )
+best = click.option("--best", is_flag=True, help="One row for each page, with its best class.")
+titles = click.option("--titles", is_flag=True, help="Add each page's title.")
+precision = click.option(
+    "--precision",
+    metavar="P",
+    type=float,
+    help="Predict only as far as a share P of the predictions should be right, such as 0.95.",
+)
+
+
+def model(what: str) -> Decorator:
+    return click.option("--model", type=PATH, help=f"{what}: a rules file, or builtin:page-types.")
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 relations = click.option(
     "--relations", type=PATH, help="A table of relation, source and target: work on pairs of pages."

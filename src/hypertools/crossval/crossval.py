@@ -19,14 +19,15 @@ from hypertools.learn.training import Training
 from hypertools.rules.file.writer import numbered, write_model
 from hypertools.rules.model import Model
 from hypertools.score.pair_scorer import PairScorer
-from hypertools.score.score import score_pages, scorer_for
+from hypertools.score.score import verdicts_table
+from hypertools.score.scorers import scorer_for
+from hypertools.score.verdicts import Judge, check_precision
 from hypertools.store.index import Index
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.tables.labels import LabelSource
 from hypertools.tables.membership import Membership, certain
 from hypertools.tables.reader import TableSource
 from hypertools.tables.relations import Relations
-from hypertools.tables.scores import scores_table
 from hypertools.workers.dispatch import ALL_CORES, Workers
 
 
@@ -45,6 +46,7 @@ def crossval(
     classes: TableSource | None = None,
     leave_out: int | None = None,
     folds: int | None = None,
+    precision: float | None = None,
     models: PathLike | None = None,
     check_rows: Callable[[int], None] | None = None,
     sites: Sites = ALL_SITES,
@@ -57,6 +59,9 @@ def crossval(
     """
     if classes is not None and relations is None:
         raise UsageError("--classes needs --relations; to choose the classes to learn, use --class")
+    if precision is not None and relations is not None:
+        raise UsageError("--precision is for classes, and not for --relations")
+    check_precision(precision)
     opened = Index(index, sites)
     training = Training.open(opened, labels, relations, options or LearnOptions())
     splits = make_folds(training, folds, leave_out)
@@ -70,7 +75,9 @@ def crossval(
         for fold in splits:
             files.check_writable(model_file(models, fold.name))
     results = list(
-        workers.map(partial(_fold, training, membership, models is not None), splits, "learning")
+        workers.map(
+            partial(_fold, training, membership, precision, models is not None), splits, "learning"
+        )
     )
     for fold, (_, model) in zip(splits, results):
         if models is not None and model is not None:
@@ -79,7 +86,11 @@ def crossval(
 
 
 def _fold(
-    training: Training, membership: Membership | None, keep_model: bool, fold: Fold
+    training: Training,
+    membership: Membership | None,
+    precision: float | None,
+    keep_model: bool,
+    fold: Fold,
 ) -> tuple[pa.Table, Model | None]:
     if fold.pages is None:
         others, test = training.take_sites(~fold.sites), training.take_sites(fold.sites)
@@ -98,7 +109,8 @@ def _fold(
                 [table, _never_proposed(test, training.relations, unseen, table.schema)]
             )
     else:
-        table = scores_table(web, model.targets, score_pages(scorer_for(model), web))
+        judge = Judge(model, scorer_for(model), test.evidence, precision=precision)
+        table = verdicts_table(web, judge.verdicts(web))[0]
     if fold.pages is not None:
         table = table.filter(np.repeat(fold.pages, len(model.targets)))
     table = table.append_column("fold", pa.repeat(fold.name, len(table)))

@@ -1,5 +1,7 @@
 """Groups: the pages of a site that are made alike, in the same kind of folder."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -27,6 +29,17 @@ def path_matrix(web: Web, cell: Ints) -> Sparse:
     return unit_rows(as_matrix(Runs(paths.offsets, column), len(keys)))
 
 
+def folder_kinds(web: Web) -> Ints:
+    """Pages of one site share a number if their folders differ only in digits."""
+    kinds = dictionary_encode(pc.replace_substring_regex(folders(web.url), "[0-9]+", "0"))[0]
+    return np.unique(web.site.astype(np.int64) << 32 | kinds, return_inverse=True)[1]
+
+
+def groups_by(web: Web, evidence: Collection[str]) -> Ints:
+    """The groups that some kinds of evidence allow. Without markup, each page is its own."""
+    return groups(web, by_folder="url" in evidence) if "markup" in evidence else np.arange(len(web))
+
+
 def groups(web: Web, *, by_folder: bool = True) -> Ints:
     """For each page, the first page of its group."""
     return web.remember(("groups", by_folder), lambda: _groups(web, by_folder))
@@ -34,10 +47,7 @@ def groups(web: Web, *, by_folder: bool = True) -> Ints:
 
 def _groups(web: Web, by_folder: bool) -> Ints:
     # A cell is the pages that may share a group. Each round finds one group in every cell.
-    cell = web.site.astype(np.int64)
-    if by_folder:
-        kinds = pc.replace_substring_regex(folders(web.url), "[0-9]+", "0")
-        cell = np.unique(cell << 32 | dictionary_encode(kinds)[0], return_inverse=True)[1]
+    cell = folder_kinds(web) if by_folder else web.site
     group, left = np.arange(len(web)), np.arange(len(web))
     matrix = path_matrix(web, cell)
     for _ in range(_ROUNDS):

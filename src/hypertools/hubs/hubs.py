@@ -44,6 +44,7 @@ class _Split:
     strays: int
     a_stray: str
     page_rows: int
+    pages: int
 
 
 def _with_pages(
@@ -111,7 +112,13 @@ def _split(index: Index, folder: str, name: str, scores: TableSource) -> _Split:
             f" and the index like {example}"
         )
     return _Split(
-        dict(paths), probabilities, was_refined, strays, a_stray, int(rows_of_page[:-1].sum())
+        dict(paths),
+        probabilities,
+        was_refined,
+        strays,
+        a_stray,
+        int(rows_of_page[:-1].sum()),
+        int(np.count_nonzero(rows_of_page[:-1])),
     )
 
 
@@ -143,6 +150,8 @@ def _shards(
     sites: Sites,
     workers: Workers,
     output: PathLike,
+    best: bool = False,
+    titles: bool = False,
 ) -> Iterator[tuple[ShardJob, Sequence[tuple[Ints, list[str]]]]]:
     options = options or HubOptions()
     options.check()
@@ -153,7 +162,8 @@ def _shards(
         else:
             note_input(scores)
             split = workers.call(partial(_split, index, folder, name), absolute(scores))
-        check_table_path(output, split.page_rows + (split.strays if sites == ALL_SITES else 0))
+        rows = split.pages if best else split.page_rows
+        check_table_path(output, rows + (split.strays if sites == ALL_SITES else 0))
         tasks = [(own, split.paths[n]) for n, own in enumerate(index.shards()) if n in split.paths]
         if split.was_refined:
             log.info("%s: was refined before; starting again from its unrefined scores", name)
@@ -165,7 +175,7 @@ def _shards(
                 split.a_stray,
             )
             tasks.append((np.zeros(0, np.int64), split.paths[-1]))
-        yield ShardJob(index, name, options, patterns, split.probabilities), tasks
+        yield ShardJob(index, name, options, patterns, split.probabilities, best, titles), tasks
 
 
 def hubs(
@@ -173,11 +183,13 @@ def hubs(
     index: PathLike,
     options: HubOptions | None = None,
     *,
+    best: bool = False,
+    titles: bool = False,
     sites: Sites = ALL_SITES,
     workers: Workers = ALL_CORES,
 ) -> pa.Table:
     """Refine scores with First-Order Hubs, and update the decisions to match."""
-    with _shards(scores, index, options, sites, workers, STANDARD) as (job, tasks):
+    with _shards(scores, index, options, sites, workers, STANDARD, best, titles) as (job, tasks):
         return pa.concat_tables(workers.map(partial(refine_shard, job), tasks, "refining"))
 
 
@@ -188,12 +200,14 @@ def hubs_to_file(
     output: PathLike,
     options: HubOptions | None = None,
     *,
+    best: bool = False,
+    titles: bool = False,
     sites: Sites = ALL_SITES,
     workers: Workers = ALL_CORES,
 ) -> int:
     """As `hubs`, but holding only a few shards at a time. Returns the number of rows written."""
     check_table_path(output)
-    with _shards(scores, index, options, sites, workers, output) as (job, tasks):
+    with _shards(scores, index, options, sites, workers, output, best, titles) as (job, tasks):
         return write_by_shard(partial(refine_shard, job), tasks, output, workers, "refining")
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Bools, Floats, Ints, best_among
@@ -34,6 +35,8 @@ class ShardJob:
     options: HubOptions
     patterns: dict[str, list[Clause]]
     probabilities: bool
+    best: bool = False
+    titles: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class _Layer:
     given: Floats  # as in the input, which `predicted` goes with
     predicted: Bools
     scored: Bools
+    is_answered: Bools  # for each page, whether a person's answer decided it
 
 
 def _layers(job: ShardJob, web: Web, table: pa.Table) -> Iterator[_Layer]:
@@ -65,8 +69,20 @@ def _layers(job: ShardJob, web: Web, table: pa.Table) -> Iterator[_Layer]:
         score = given.copy()
         if "unrefined" in own.column_names:
             score[matrix.cells] = to_numpy(own["unrefined"])
+        is_answered = np.zeros(len(web), bool)
+        if "answer" in own.column_names:
+            is_answered[page[rows]] = to_numpy(
+                pc.not_equal(own["answer"].cast(pa.string()).fill_null(""), "")
+            )
         yield _Layer(
-            matrix.classes, rows, matrix.cells, score, given, matrix.predicted, matrix.is_scored
+            matrix.classes,
+            rows,
+            matrix.cells,
+            score,
+            given,
+            matrix.predicted,
+            matrix.is_scored,
+            is_answered,
         )
 
 
@@ -78,13 +94,12 @@ def _holds_on_site(web: Web, holds: Bools) -> Bools:
 
 def _was_left_undecided(layer: _Layer) -> Bools:
     """The pages with a likeliest class but no prediction: without text, or below a threshold."""
-    undecided: Bools = decide(layer.given, exclusive=True).any(1) & ~layer.predicted.any(1)
-    return undecided
+    return np.asarray(decide(layer.given, exclusive=True).any(1) & ~layer.predicted.any(1))
 
 
 def _decisions_follow(job: ShardJob, web: Web, layer: _Layer, *, exclusive: bool) -> Bools:
     """The pages of the sites whose input was probabilities, and decided by them alone."""
-    follows = (decide(layer.given, exclusive=exclusive) == layer.predicted).all(1)
+    follows = np.asarray((decide(layer.given, exclusive=exclusive) == layer.predicted).all(1))
     if exclusive:
         follows |= _was_left_undecided(layer)
         follows &= layer.score.sum(1) < 1.001
@@ -174,22 +189,29 @@ def refine_shard(job: ShardJob, task: tuple[Ints, list[str]]) -> pa.Table:
     score, predicted = to_numpy(table["score"]).copy(), decisions(table, job.probabilities).copy()
     given = table.column_names
     site = table["site"].cast(pa.string()) if "site" in given else pa.repeat("", len(table))
+    title, kept = pa.repeat("", len(table)), np.arange(len(table))
     if len(task[0]):
-        web = job.index.load(task[0], ())
-        site = strings(web.site_names).take(web.site[to_numpy(table["page"])])
+        web, page, best_rows = job.index.load(task[0], ()), to_numpy(table["page"]), []
+        site, title = strings(web.site_names).take(web.site[page]), web.title.take(page)
         for layer in _layers(job, web, table):
-            refined = significant(_run(job, web, layer)[0])
-            score[layer.rows] = refined[layer.cells]
-            predicted[layer.rows] = _decide_again(job, web, layer, refined)[layer.cells]
+            stays = layer.is_answered[:, None]
+            refined = np.where(stays, layer.score, significant(_run(job, web, layer)[0]))
+            decided = np.where(stays, layer.predicted, _decide_again(job, web, layer, refined))
+            score[layer.rows], predicted[layer.rows] = refined[layer.cells], decided[layer.cells]
+            best = best_among(
+                refined, np.where(decided.any(1, keepdims=True), decided, layer.scored)
+            )
+            best_rows.append(layer.rows[best[layer.cells[0]] == layer.cells[1]])
+        kept = np.sort(np.concatenate(best_rows))
     rule = rule_column(
         to_numpy(table["rule"]) if "rule" in given else np.zeros(len(table), np.int32)
     )
     columns = {"url": table["url"], "site": site, "class": table["class"].cast(pa.string())}
     columns |= {"score": score, "predicted": predicted, "rule": rule}
-    columns |= {name: table[name] for name in ("fold", "label_seen") if name in given}
-    return pa.table(
-        columns | {"unrefined": table["unrefined" if "unrefined" in given else "score"]}
-    )
+    columns |= {name: table[name] for name in ("fold", "label_seen", "answer") if name in given}
+    columns["unrefined"] = table["unrefined" if "unrefined" in given else "score"]
+    table = pa.table(columns | ({"title": title} if job.titles else {}))
+    return table.take(kept) if job.best else table
 
 
 def top_hubs_of_shard(job: ShardJob, count: int, task: tuple[Ints, list[str]]) -> pa.Table:

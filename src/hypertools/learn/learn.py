@@ -49,6 +49,8 @@ def fit(training: Training) -> Model:
         model = _fit_classes(training)
         kind = {"labels": "exclusive" if labels.exclusive else "overlapping"}
         seen = web.key[labels.known]
+    if removed := sorted({*training.options.without}):
+        kind["without"] = "_".join(removed)
     settings = {"method": training.method, **training.preprocessing, **kind, **model.settings}
     return replace(model, settings=settings, seen=SeenPages.of_keys(seen))
 

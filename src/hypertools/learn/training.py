@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from hypertools.answers.beliefs import answers_on
 from hypertools.arrays.numeric import Bools
 from hypertools.errors import DataError
 from hypertools.features.fields import FIELDS, MARKUP_CLAUSE_FIELDS
@@ -55,8 +56,10 @@ class Training:
             fields = ALL_FIELDS if "markup" in fields else PLAIN_FIELDS
         elif "markup" in fields:
             fields = (*PLAIN_FIELDS, "markup")
+        if rows.has_group_rows and index.has("markup"):
+            fields = (*fields, "markup")
         web = index.load((pairs or rows).sites_in(index), fields)
-        labelled = rows.match(web.url, web.directory)
+        labelled = answers_on(web, rows, required=True)
         if options.unlabelled == "negative":
             labelled = labelled.with_the_rest_negative(web.site)
         if pairs:

@@ -18,7 +18,7 @@ from hypertools.rules.wording import clause_in_words
 from hypertools.score.clause_scorer import best_first, binding, clause_reason, fields_of
 from hypertools.score.evidence import Reason, witness
 from hypertools.score.explain import explain
-from hypertools.score.score import scorer_for
+from hypertools.score.scorers import scorer_for
 from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.index import Index
 from hypertools.tables.names import find_name

@@ -24,7 +24,8 @@ from hypertools.report import quality, reasons
 from hypertools.report.markup import Html, join, note, tag
 from hypertools.report.pages import Pages
 from hypertools.rules.model import Model
-from hypertools.score.score import open_model, score_pages, scorer_for
+from hypertools.score.scorers import open_model, scorer_for
+from hypertools.score.verdicts import Judge
 from hypertools.store.index import Index
 from hypertools.tables.labels import Labels, LabelSource
 from hypertools.tables.reader import TableSource
@@ -116,6 +117,10 @@ def _check_origin(
     column = "unrefined" if "unrefined" in table.column_names else "score"
     for fold in folds.unique().to_pylist():
         rows, model = table.filter(pc.equal(folds, fold)), model_of_fold(fold)
+        if "answer" in rows.column_names:  # answers have moved the scores of their sites
+            answered = rows["site"].filter(pc.not_equal(rows["answer"], ""))
+            if not len(rows := rows.filter(pc.invert(pc.is_in(rows["site"], answered.unique())))):
+                continue
         sites = index.sites_of(rows["url"].unique().to_pylist())
         if not len(sites := sites[sites >= 0]):
             raise DataError(
@@ -125,7 +130,9 @@ def _check_origin(
         web = index.load(index.first_sites(_CHECKED_PAGES, np.unique(sites)), scorer.fields)
         page = Addresses(rows["url"].to_pylist()).find_once(web.directory)
         target = find_strings(strings(model.targets), rows["class"].cast(pa.string()))
-        difference = score_pages(scorer, web).score[page, target] - to_numpy(rows[column])
+        difference = Judge.of(model, index).verdicts(web).scored.score[page, target] - to_numpy(
+            rows[column]
+        )
         if (target < 0).any() or (np.abs(difference[page >= 0]) > _SCORE_TOLERANCE).any():
             cure = "the folder of `crossval --models`" if fold else "the model that made them"
             raise DataError(f"{name}: these scores were not made by --model; give {cure}")

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from hypertools.arrays.numeric import Array
-from hypertools.choices import DEFAULT_LANGUAGE
+from hypertools.choices import DEFAULT_LANGUAGE, EVIDENCE
 from hypertools.methods import METHODS, Form
 from hypertools.rules.clauses import Clause
+from hypertools.rules.familiarity import Profile
 from hypertools.rules.seen_pages import SeenPages
 from hypertools.store.schemas import RULES_VERSION
 
@@ -39,6 +40,8 @@ class Model:
     numbers: dict[tuple[str, str], float] = field(default_factory=dict)
     weights: pa.Table = field(default_factory=WEIGHTS.empty_table)
     seen: SeenPages = field(default_factory=SeenPages)
+    profiles: dict[str, Profile] = field(default_factory=dict)  # of the training pages, by aspect
+    score_for_precision: dict[float, float] = field(default_factory=dict)
     version: int = RULES_VERSION  # of the format that it was read in
 
     @property
@@ -52,6 +55,20 @@ class Model:
     @property
     def language(self) -> str:
         return str(self.settings.get("language", DEFAULT_LANGUAGE))
+
+    @property
+    def evidence(self) -> list[str]:
+        """The kinds of evidence that answers to this model may be spread by."""
+        removed = str(self.settings.get("without", "")).split("_")
+        return [kind for kind in EVIDENCE if kind not in removed]
+
+    def least_score(self, precision: float) -> float:
+        """From which score up a share `precision` of the predictions is expected to be right."""
+        cuts = self.score_for_precision
+        if above := [level for level in cuts if level >= precision]:
+            return cuts[min(above)]
+        # Held-out pages never showed so much, so each single prediction must be that likely.
+        return max([precision, *cuts.values()])
 
     def column(self, fact: str, default: float) -> Array:
         """One of `numbers` for each target."""

@@ -11,7 +11,8 @@ from hypertools.rules.model import Model
 from hypertools.score.clause_scorer import best_first, binding, clause_reason
 from hypertools.score.evidence import Account, Witness, witness
 from hypertools.score.pair_scorer import PairScorer
-from hypertools.score.score import membership_for, open_model, scorer_for
+from hypertools.score.score import membership_for
+from hypertools.score.scorers import open_model, scorer_for
 from hypertools.store.index import Index
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.web import Web

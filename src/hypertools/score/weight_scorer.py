@@ -198,16 +198,18 @@ class WeightScorer:
         return score, with_thresholds(self.model, score, decide(probabilities, exclusive=exclusive))
 
     def chances(self, web: Web) -> Floats:
-        """The scores alone, without the search for each page's weightiest rule."""
-        return self._probabilities(web, *self._sums(web, self._used_blocks(web)))[0]
+        return self.score(web, with_rules=False).score
 
-    def score(self, web: Web) -> Scored:
+    def score(self, web: Web, *, with_rules: bool = True) -> Scored:
         blocks = self._used_blocks(web)
         score, predicted = self._probabilities(web, *self._sums(web, blocks))
-        best = score.argmax(1)
         rule = np.zeros(score.shape, np.int32)
-        weightiest = _weightiest(web, blocks, best, partial(self._applies, alone=self._alone(web)))
-        rule[np.arange(len(web)), best] = self.lines[weightiest]
+        if with_rules:
+            best = score.argmax(1)
+            weightiest = _weightiest(
+                web, blocks, best, partial(self._applies, alone=self._alone(web))
+            )
+            rule[np.arange(len(web)), best] = self.lines[weightiest]
         return Scored(score, predicted, rule)
 
     def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:

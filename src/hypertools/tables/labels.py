@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import find_strings, strings, to_numpy
-from hypertools.arrays.numeric import Array, Bools, Ints, distinct
+from hypertools.arrays.numeric import Array, Bools, Ints, distinct, ranges
 from hypertools.errors import DataError
 from hypertools.files import files
 from hypertools.files.guard import guarding
@@ -35,11 +35,12 @@ _HOST_HEADERS = ("hostname", "host", "site", "domain")
 LABELS = Layout(
     "a labels file",
     {"url": URL_HEADERS, "label": _LABEL_HEADERS},
-    {name: (name,) for name in _HOST_HEADERS},
+    {name: (name,) for name in (*_HOST_HEADERS, "scope")},
 )
 LabelSource: TypeAlias = TableSource | Sequence[TableSource]
-_COLUMNS = pa.schema({"url": pa.string(), "label": pa.string()})
+_COLUMNS = pa.schema({"url": pa.string(), "label": pa.string(), "scope": pa.string()})
 _EXCLUSIVE_SHARE = 0.99
+GROUP_SCOPE = "group"
 _ALIAS, _OWN_URL = 1 << 40, 1 << 41  # more precise than any pattern
 _TABLE_ENDINGS = (
     *(".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq", ".jsonl", ".ndjson", ".json"),
@@ -56,6 +57,7 @@ class Labelled:
     classes: list[str]
     positive: Bools
     known: Bools
+    implied: Bools | np.bool_ = np.False_  # known only through the label of a page like it
 
     @property
     def exclusive(self) -> bool:
@@ -82,6 +84,8 @@ class Labels:
         if not len(table) and not allow_empty:
             raise DataError(f"{self.name}: has no row with a label")
         self.urls: list[str] = table["url"].to_pylist()
+        self._is_for_group = to_numpy(pc.equal(pc.utf8_lower(table["scope"]), GROUP_SCOPE))
+        self.has_group_rows = bool(self._is_for_group.any())
         self._said_replaced = False
         self._addresses = Addresses(self.urls)
         self._patterns = [row for row, url in enumerate(self.urls) if "*" in url]
@@ -122,12 +126,30 @@ class Labels:
         return distinct(to_numpy(pages["site"])[labelled.known])
 
     def match(
-        self, urls: pa.Array, directory: Directory, *, required: bool = True, report: bool = False
+        self,
+        urls: pa.Array,
+        directory: Directory,
+        *,
+        required: bool = True,
+        report: bool = False,
+        group: Ints | None = None,
     ) -> Labelled:
-        """A later file wins. In one file, a page's URL, then an alias, then the longer pattern."""
+        """A later file wins. In one file, a page's URL, then an alias, then the longer pattern.
+
+        Given each page's `group`, a row whose scope is the group covers it, as a pattern would.
+        """
         if len(self._paths):
             self._place_paths(urls, directory)
         page, row, precision = self._matches(urls, directory)
+        if group is not None and len(heads := np.flatnonzero(self._is_for_group[row])):
+            order = np.argsort(group, kind="stable")
+            first, stop = (
+                np.searchsorted(group[order], group[page[heads]], side)
+                for side in ("left", "right")
+            )
+            page = np.append(page, order[ranges(first, stop - first)])
+            row = np.append(row, np.repeat(row[heads], stop - first))
+            precision = np.append(precision, np.ones((stop - first).sum(), np.int64))
         used = np.isin(np.arange(len(self.urls)), row)
         in_its_file = _are_highest(
             page * (self._file.max(initial=0) + 1) + self._file[row], precision
@@ -203,7 +225,10 @@ def _files_in(source: TableSource) -> list[TableSource]:
 
 
 def _rows_with_a_label(source: TableSource) -> pa.Table:
-    table = _with_given_hosts(read_table(source, LABELS)).select(_COLUMNS.names).cast(_COLUMNS)
+    table = _with_given_hosts(read_table(source, LABELS))
+    if "scope" not in table.column_names:
+        table = table.append_column("scope", pa.repeat("", len(table)))
+    table = table.select(_COLUMNS.names).cast(_COLUMNS)
     table = one_row_per_choice(table, source_name(source))
     # Files that were joined end to end repeat their header.
     is_header = pc.and_not(

@@ -1,24 +1,23 @@
 """The scores table: building it, and reading ours or another classifier's."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import dictionary_encode, dictionary_encode_sorted, strings, to_numpy
-from hypertools.arrays.numeric import Array, Bools, Floats, Ints, best_among
+from hypertools.arrays.arrow import dictionary_encode, dictionary_encode_sorted, to_numpy
+from hypertools.arrays.numeric import Array, Bools, Floats, Ints
 from hypertools.errors import DataError
-from hypertools.store.web import Web
 from hypertools.tables.labels import URL_HEADERS
 from hypertools.tables.layout import Layout
 from hypertools.tables.reader import TableSource, read_sheet, source_name
 
 DECIMALS = 6
 _SCORE_HEADERS = ("score", "probability", "confidence", "prob")
-_OPTIONAL = {name: (name,) for name in ("site", "predicted", "rule", "fold", "unrefined")}
+_OPTIONAL = {name: (name,) for name in ("site", "predicted", "rule", "fold", "unrefined", "answer")}
 _OPTIONAL["label_seen"] = ("label seen",)
 SCORES = Layout(
     "a scores file",
@@ -40,6 +39,7 @@ _ORDER = (
     "rule",
     "fold",
     "label_seen",
+    "answer",
     "unrefined",
 )
 _TRUTHS = {
@@ -67,27 +67,6 @@ def significant(score: Floats) -> Floats:
 
 def rule_column(rule: Array) -> pa.Array:
     return pa.array(rule, pa.int32(), mask=rule == 0)
-
-
-def scores_table(
-    web: Web, classes: Sequence[str], scored: Scored, *, best: bool = False
-) -> pa.Table:
-    """One row for each page and class or, with `best`, for each page's best class."""
-    page, target = np.divmod(np.arange(scored.score.size), len(classes))
-    if best:
-        any_predicted = scored.predicted.any(1, keepdims=True)
-        target = best_among(scored.score, scored.predicted | ~any_predicted)
-        page = np.arange(len(web))
-    return pa.table(
-        {
-            "url": web.url.take(page),
-            "site": strings(web.site_names).take(web.site[page]),
-            "class": strings(classes).take(target),
-            "score": scored.score[page, target].astype(np.float64),
-            "predicted": scored.predicted[page, target],
-            "rule": rule_column(scored.rule[page, target]),
-        }
-    )
 
 
 def score_batches(source: TableSource, *layouts: Layout) -> Iterator[pa.Table]:

@@ -90,7 +90,7 @@ def write_tables(tables: Iterable[pa.Table], path: PathLike) -> int:
             stream.write(f"{separator.join(first.column_names)}\n".encode())
         for table in chain([first], tables):
             for start in range(0, len(table), _ROWS_AT_ONCE):
-                _write_lines(stream, table[start : start + _ROWS_AT_ONCE], kind, separator)
+                write_lines(stream, table[start : start + _ROWS_AT_ONCE], kind, separator)
             rows += len(table)
     return rows
 
@@ -100,7 +100,7 @@ def write_table(table: pa.Table, path: PathLike) -> None:
     write_tables([table], path)
 
 
-def _write_lines(stream: BinaryIO, table: pa.Table, kind: str, separator: str) -> None:
+def write_lines(stream: BinaryIO, table: pa.Table, kind: str, separator: str) -> None:
     if kind == "jsonl":
         fields = [
             pc.binary_join_element_wise(f"{json.dumps(name)}: ", _json_cells(table[name]), "")
@@ -133,5 +133,5 @@ def _text_cells(column: pa.ChunkedArray, separator: str) -> pa.Array:
     values = pc.replace_substring_regex(values, f"^ *({FORMULA})", r"'\1")
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(values, '"', '""'), '"', "")
     # Spreadsheets in much of the world split a CSV file at semicolons.
-    special = '[",;]' if separator == "," else '"'
+    special = '[",;]' if separator in ",;" else '"'
     return pc.if_else(pc.match_substring_regex(values, special), quoted, values).take(codes)

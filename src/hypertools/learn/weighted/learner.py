@@ -1,17 +1,21 @@
 """The default method: weighted rules that sum the evidence of a page and of the pages around it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from hypertools.arrays.numeric import Bools, Floats, Ints
+from hypertools.features.groups import groups_by
 from hypertools.features.places import lacks_its_links
 from hypertools.learn.folds import deal_pages, deal_sites
 from hypertools.learn.training import Training
 from hypertools.learn.weighted.calibration_fit import fit_calibration
 from hypertools.learn.weighted.design import Design, design
+from hypertools.learn.weighted.few_labels import spread_over_groups
+from hypertools.learn.weighted.held_out import measure_held_out
+from hypertools.learn.weighted.profiles import fit_profiles
 from hypertools.learn.weighted.reading_order import in_reading_order
 from hypertools.learn.weighted.ridge import USUAL_PENALTY, Problem, RidgePath, pruned
 from hypertools.learn.weighted.term_selection import TermSelection
@@ -138,10 +142,17 @@ def _folds(training: Training, label: Ints) -> tuple[Ints, bool]:
     shared_classes = ((seen > 0).sum(1) > 1).sum()
     if shared_classes > 1 and (elsewhere >= _LEAST_EXAMPLES).mean() > 0.5:
         return fold, True
-    return deal_pages(web, known, label, _PAGE_FOLDS), False
+    fold = deal_pages(web, known & ~training.labels.implied, label, _PAGE_FOLDS)
+    if (implied := training.labels.implied).any():  # they go with the label that they came from
+        group = groups_by(web, training.evidence)
+        of_group = np.zeros(len(web), np.int64)
+        np.maximum.at(of_group, group, fold)
+        fold = np.where(np.isin(group, group[implied]) & known, of_group[group], fold)
+    return fold, False
 
 
 def learn_weighted(training: Training) -> Model:
+    training = replace(training, labels=spread_over_groups(training))
     task, names, known = _Task.of(training), training.names, training.labels.known
     features = design(training, task.selection)
     paths = [RidgePath(task.problem(features, known & ~pages)) for pages in task.held_out]
@@ -176,7 +187,13 @@ def learn_weighted(training: Training) -> Model:
     numbers = {
         (fact, name): float(v) for fact, values in columns.items() for name, v in zip(names, values)
     }
+    chances = own.probabilities(training.web, scores[task.own_rows])
+    asked = known & ~training.labels.implied
+    measures, cuts = measure_held_out(
+        chances[asked], task.targets[asked] > 0, names, exclusive=training.labels.exclusive
+    )
     settings: dict[str, Setting] = {
+        "held_out_on": "sites" if task.by_site else "pages",
         "other_classes": "some" if task.has_rest else "none",
         "penalty": penalty,
         "centring": 0,
@@ -184,5 +201,10 @@ def learn_weighted(training: Training) -> Model:
         "template": "left_out" if "markup" in training.evidence else "read",
     }
     return Model(
-        settings, names, numbers=numbers, weights=in_reading_order(problem, weights, names)
+        settings,
+        names,
+        numbers=numbers | measures,
+        weights=in_reading_order(problem, weights, names),
+        profiles=fit_profiles(training.web, known, task.label, training.evidence),
+        score_for_precision=cuts,
     )

@@ -40,7 +40,7 @@ def idle_facts(model: Model, lines: Mapping[tuple[str, str], int]) -> Iterator[I
             yield line, f"{fact} is for {' and '.join(readers)} models"
         elif fact == "single" and not model.is_relational:
             yield line, "single is for models of relations"
-        elif kind not in ("setting", "single") and owner not in model.targets:
+        elif kind not in ("setting", "single", "held_out") and owner not in model.targets:
             yield line, f"{owner[:40]!r} is not a target"
         elif fact == "threshold" and model.numbers[kind, owner] > 1:
             yield line, "no score is above 1, so the class is never predicted"

@@ -16,6 +16,7 @@ from hypertools.files import files
 from hypertools.files.paths import PathLike
 from hypertools.methods import CLASS_METHODS, METHODS, RELATION_METHODS, Form
 from hypertools.rules.clauses import Bayes, Clause
+from hypertools.rules.familiarity import ASPECTS, MEAN_PATTERN, Profile
 from hypertools.rules.file.clause_reader import read_clause
 from hypertools.rules.file.idle_rules import Idle, idle_clauses, idle_facts, idle_weights, warn_of
 from hypertools.rules.file.prolog import (
@@ -55,7 +56,7 @@ _CHOICES = {
     "language": tuple(languages()),
 }
 _RANGES = {"neighbours": (1, LARGEST_NUMBER), "mix_trust": (0, 1), "centring": (0, 1)}
-_SETTINGS = (*_CHOICES, *_RANGES, "stop_words", "stemmer", "penalty")
+_SETTINGS = (*_CHOICES, *_RANGES, "stop_words", "stemmer", "penalty", "without", "held_out_on")
 
 
 def load_model(model: "Model | PathLike") -> Model:
@@ -138,6 +139,8 @@ class _Reading:
     numbers: dict[tuple[str, str], float] = field(default_factory=dict)
     weights: list[dict[str, object]] = field(default_factory=list)
     stems: list[str] = field(default_factory=list)
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    cuts: dict[float, float] = field(default_factory=dict)
     # Of each setting, as ("setting", key), and of each number: its last line, and its first.
     lines: dict[tuple[str, str], int] = field(default_factory=dict)
     first_lines: dict[tuple[str, str], int] = field(default_factory=dict)
@@ -183,6 +186,21 @@ class _Reading:
                     self.idle.append((line, f"there is no setting {key[:40]!r}"))
             case "stems", (list(stems),) if all(isinstance(stem, str) for stem in stems):
                 self.stems += stems
+            case "score_for_precision", (float(precision), float(score)):
+                self.cuts[precision] = score
+            case "profile", (
+                str(aspect),
+                float(usual),
+                float(of_sites),
+                float(of_pages),
+                list(means),
+            ) if (
+                aspect in ASPECTS
+                and of_sites > 0
+                and means
+                and all(re.fullmatch(MEAN_PATTERN, str(m)) for m in means)
+            ):
+                self.profiles[aspect] = Profile(usual, of_sites, of_pages, tuple(means))
             case "trained_on", (str(fingerprints),) if re.fullmatch(LINE, fingerprints):
                 self.seen.append(fingerprints)
             case "target", (str(target),):
@@ -222,6 +240,8 @@ class _Reading:
             self.numbers,
             weights.combine_chunks(),
             SeenPages.of_lines(self.seen),
+            self.profiles,
+            self.cuts,
             int(self.version),
         )
         _check_clauses(model)

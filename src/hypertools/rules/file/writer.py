@@ -44,6 +44,9 @@ NUMBER_LEGENDS = {
     "unlinked_shift": "unlinked_shift(Class, Score): added to bias where a crawl lacks its links",
     "unlinked_slope": "unlinked_slope(Class, Slope): added to slope there",
     "unlinked_offset": "unlinked_offset(Class, LogOdds): added to offset there",
+    "held_out": "held_out(Measure, Value): a record of labels that the rules had not seen",
+    "held_out_precision": "held_out_precision(Class, Share): its predictions that were right",
+    "held_out_recall": "held_out_recall(Class, Share): of its pages, those that were found",
     "offset": "offset(Class, LogOdds): calibration; raise it to predict the class more often",
     "slope": "slope(Class, Slope): calibration; log-odds for each unit of the sum of weights",
     "share": "share(Class, Share): calibration; the share of a site assumed before it is seen",
@@ -142,6 +145,16 @@ def _records(model: Model) -> Iterator[str]:
     """What the program needs to know of the training, and nobody needs to edit."""
     if _version_needed(model) == 1:
         return
+    if model.score_for_precision:
+        yield from ("", "% score_for_precision(Precision, Score): the least score that gave it")
+    for precision, score in model.score_for_precision.items():
+        yield f"score_for_precision({number(precision)}, {number(score)})."
+    if model.profiles:
+        yield from ("", "% profile(...): what the training pages were like, hashed")
+    for aspect, profile in model.profiles.items():
+        numbers = ", ".join(map(number, (profile.usual, profile.site_spread, profile.page_spread)))
+        means = ",\n".join(f"  '{mean}'" for mean in profile.means)
+        yield f"profile({aspect}, {numbers}, [\n{means}])."
     if stems := wordlike_stems(model):
         yield from (
             "",

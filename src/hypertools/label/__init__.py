@@ -1,0 +1,1 @@
+"""Asking a person about pages, one at a time, in a terminal."""

@@ -1,0 +1,29 @@
+"""Getting the full worth of a few labels: the pages of a labelled page's group are taken
+to agree.
+"""
+
+from hypertools.arrays.sparse import mapping
+from hypertools.features.groups import groups_by
+from hypertools.learn.training import Training
+from hypertools.tables.labels import Labelled
+
+# A site has few labels if at most this share of its pages has one.
+_FEW = 0.25
+
+
+def spread_over_groups(training: Training) -> Labelled:
+    """Only on sites with few labels, and only in groups whose labels are all the same."""
+    web, labels = training.web, training.labels
+    has_few = (web.site_means(labels.known) <= _FEW)[web.site]
+    if not (has_few & labels.known).any():
+        return labels
+    group = groups_by(web, training.evidence)
+    members = mapping(group, len(web))
+    votes, voters = (
+        members.T @ labels.positive.astype(float),
+        members.T @ labels.known.astype(float),
+    )
+    agrees = ((votes == 0) | (votes == voters[:, None])).all(1) & (voters > 0)
+    implied = has_few & agrees[group] & ~labels.known & web.has_text
+    positive = labels.positive | (votes > 0)[group] & implied[:, None]
+    return Labelled(labels.classes, positive, labels.known | implied, implied)

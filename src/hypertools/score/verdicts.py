@@ -1,0 +1,184 @@
+"""What is said of each page in the end: the model's scores, its modesty, and a person's answers."""
+
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hypertools.answers.beliefs import answers_on, belief_of, site_slices, with_new_classes
+from hypertools.answers.correction import Correction
+from hypertools.answers.likeness import PageTraits
+from hypertools.arrays.numeric import Bools, Ints, best_among
+from hypertools.errors import UsageError
+from hypertools.features.groups import groups_by
+from hypertools.rules.calibration import Calibration, decide, with_thresholds
+from hypertools.rules.familiarity import Strangeness
+from hypertools.rules.model import Model
+from hypertools.score.evidence import Scorer
+from hypertools.score.scorers import scorer_for
+from hypertools.score.weight_scorer import WeightScorer
+from hypertools.store.index import Index
+from hypertools.store.web import PLAIN_FIELDS, Web
+from hypertools.tables.labels import Labelled, Labels
+from hypertools.tables.scores import Scored, significant
+
+log = logging.getLogger(__name__)
+_LEAST_PAGES_TO_WARN = 5
+_NEARLY_CERTAIN = 0.999999
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """The arrays of `scored` have shape (pages, classes), and the others (pages,)."""
+
+    classes: list[str]  # the model's, and then those that only the answers have
+    scored: Scored
+    is_unfamiliar: Bools  # whether the page's site is unlike the training sites
+    is_answered: Bools
+    answer: Ints  # the answered page that decided the page's class, or -1
+    has_class: Bools  # shape (sites, classes): a new class is scored only where it was answered
+
+    @cached_property
+    def best(self) -> Ints:
+        """Each page's predicted class or, if it has none, its likeliest."""
+        predicted = self.scored.predicted
+        return best_among(self.scored.score, predicted | ~predicted.any(1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Judge:
+    """A model made ready for use, with the answers to apply and the precision to keep."""
+
+    model: Model
+    scorer: Scorer
+    evidence: list[str]  # what both the model allows and the index has
+    labels: Labels | None = None
+    precision: float | None = None
+    for_likeness: Collection[str] = ()  # the fields beyond the plain ones
+
+    @classmethod
+    def of(
+        cls,
+        model: Model,
+        index: Index,
+        labels: Labels | None = None,
+        precision: float | None = None,
+    ) -> "Judge":
+        check_precision(precision)
+        evidence = [kind for kind in model.evidence if kind != "markup" or index.has("markup")]
+        return cls(
+            model,
+            scorer_for(model),
+            evidence,
+            labels,
+            precision,
+            ["markup"] if index.has("markup") else [],
+        )
+
+    def fields(self, *, likeness: bool = False) -> set[str]:
+        """What to load. With answers, or for `likeness`, that is more than the rules read."""
+        if not (self.labels or likeness):
+            return self.scorer.fields
+        return {*self.scorer.fields, *PLAIN_FIELDS, *self.for_likeness}
+
+    def verdicts(self, web: Web, *, explained: bool = True) -> Verdicts:
+        """Unless they are to be `explained`, no time goes into finding each page's
+        weightiest rule.
+        """
+        scorer = self.scorer
+        plain = (
+            scorer.score(web, with_rules=explained)
+            if isinstance(scorer, WeightScorer)
+            else scorer.score(web)
+        )
+        scored, is_unfamiliar = self._modest(web, plain)
+        nothing, everywhere = (
+            np.zeros(len(web), bool),
+            np.ones((len(web.site_names), len(self.model.targets)), bool),
+        )
+        found = Verdicts(
+            [*self.model.targets], scored, is_unfamiliar, nothing, np.full(len(web), -1), everywhere
+        )
+        if self.labels:
+            found = self._answered(web, found, answers_on(web, self.labels))
+        # A page without text keeps its scores, but is predicted no class.
+        kept = found.scored.predicted & (web.has_text | found.is_answered)[:, None]
+        if self.precision is not None:
+            kept &= found.scored.score >= self.model.least_score(self.precision)
+        return replace(found, scored=replace(found.scored, predicted=kept))
+
+    def _modest(self, web: Web, scored: Scored) -> tuple[Scored, Bools]:
+        if not self.model.profiles:
+            return scored, np.zeros(len(web), bool)
+        strangeness = Strangeness.of(web, self.model.profiles, groups_by(web, self.evidence))
+        columns = len(self.model.targets) + Calibration.of(self.model).has_rest
+        score = significant(
+            strangeness.modest(scored.score, 1 / columns if self.model.exclusive else 0.5)
+        )
+        predicted = with_thresholds(self.model, score, scored.predicted)
+        return Scored(score, predicted, scored.rule), strangeness.unfamiliar_sites[web.site]
+
+    def _answered(self, web: Web, found: Verdicts, labelled: Labelled) -> Verdicts:
+        model, before = self.model, found.scored
+        classes, positive = with_new_classes(model.targets, labelled)
+        padding = (0, 0), (0, len(classes) - len(model.targets))
+        score, predicted = np.pad(before.score, padding), np.pad(before.predicted, padding)
+        rule = np.pad(before.rule, padding)
+        answer, is_answered = found.answer.copy(), labelled.known
+        shares = web.site_means(is_answered)
+        sites = np.flatnonzero((shares > 0) & (shares < 1))
+        traits, slices = PageTraits(web, self.evidence) if len(sites) else None, site_slices(web)
+        exclusive = model.settings.get("labels") != "overlapping"
+        for pages in (slices[site] for site in sites):
+            assert traits
+            belief = belief_of(traits, pages, before.score, len(classes), exclusive=exclusive)
+            chances, likest = Correction(belief, positive[pages]).apply(
+                np.arange(pages.stop - pages.start)
+            )
+            # Only an answer makes a page certain.
+            score[pages] = np.minimum(significant(chances[:, :-1]), _NEARLY_CERTAIN)
+            decided = decide(score[pages], exclusive=exclusive)
+            own = slice(len(model.targets))
+            decided[:, own] = with_thresholds(model, score[pages, own], decided[:, own])
+            moved = (decided != predicted[pages]).any(1)
+            answer[pages] = np.where(moved & (likest >= 0), likest + pages.start, -1)
+            predicted[pages] = decided
+        score[is_answered], predicted[is_answered] = positive[is_answered], positive[is_answered]
+        answer[is_answered] = np.flatnonzero(is_answered)
+        rule[answer >= 0] = 0
+        has_class = np.pad(found.has_class, padding) | (web.site_sums(positive) > 0)
+        return Verdicts(
+            classes,
+            Scored(score, predicted, rule),
+            found.is_unfamiliar,
+            is_answered,
+            answer,
+            has_class,
+        )
+
+
+def check_precision(precision: float | None) -> None:
+    if precision is not None and not 0 < precision < 1:
+        raise UsageError(f"--precision {precision:g}: must lie between 0 and 1, such as 0.95")
+
+
+def warn_of_sites(web: Web, verdicts: Verdicts) -> None:
+    is_large = web.site_sizes >= _LEAST_PAGES_TO_WARN
+    lacks_text = web.site_means(web.has_text) < 0.5
+    for site in np.flatnonzero(lacks_text & (is_large | (len(is_large) < _LEAST_PAGES_TO_WARN))):
+        log.warning(
+            "%s: most pages have no text, and get no class; if scripts fill them in, crawl the site"
+            " with a browser, as Browsertrix or Playwright does",
+            web.site_names[site],
+        )
+    is_unfamiliar = (web.site_sums(verdicts.is_unfamiliar) > 0) & (
+        web.site_sums(verdicts.is_answered) == 0
+    )
+    for site in np.flatnonzero(is_unfamiliar & is_large & ~lacks_text):
+        log.warning(
+            "%s: is an unfamiliar site, unlike those that the model learned from, so its scores are"
+            " modest; answer a few questions with `hypertools label`",
+            web.site_names[site],
+        )
