@@ -30,9 +30,10 @@ def text_hashes(texts: pa.Array) -> Array:
 
 
 def mixed(values: Array) -> Array:
-    """64-bit numbers with their bits spread, so that sums of them make a hash."""
-    values = (values ^ values >> 31) * np.uint64(0x9E3779B97F4A7C15)
-    spread: Array = values ^ values >> 29
+    """64-bit numbers with their bits spread, as SplitMix64 does, so that sums make a hash."""
+    values = (values ^ values >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ values >> 27) * np.uint64(0x94D049BB133111EB)
+    spread: Array = values ^ values >> 31
     return spread
 
 

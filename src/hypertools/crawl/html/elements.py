@@ -92,7 +92,7 @@ def structure_of(forest: Forest, nodes: Sequence[Nodes]) -> tuple[Elements, Bloc
         pc.ascii_trim_whitespace(pc.utf8_slice_codeunits(class_names, 0, _CLASS_CHARACTERS)),
         pc.ascii_lower(marks_of(nodes, "role").take(kept)),
         is_inline[kept],
-        blocks_before[node],
+        blocks_before[node + is_inline[kept]],  # it does not hold a block by opening it
         blocks_before[end],
     )
     owner = _innermost_holders(elements, elements_before[block_node + 1] - 1)
