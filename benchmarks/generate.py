@@ -1,7 +1,8 @@
 """A seeded, made-up crawl of any size, as one WARC file with labels and a relation.
 
-Pages have log-normal sizes around 5 kB, words drawn by Zipf's law, and about 20 links: a menu,
-links to popular pages, links to pages of their own kind, and a few to other hosts.
+Each site has its own template, with a menu, a sidebar and a footer, and a folder and a layout for
+each kind of page. A page's own text has a log-normal size around 5 kB, words drawn by Zipf's law,
+and about 15 links: to popular pages, to pages of its own kind, and a few to other hosts.
 
 usage: generate.py FOLDER PAGES [PAGES_PER_SITE]
 """
@@ -22,6 +23,36 @@ _SYLLABLES = [
 _WORDS = 200_000
 _PAGES_PER_TASK = 2_000
 _MENU = 5
+_TEMPLATE = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{{title}} | {name}</title>
+<meta name="description" content="{{description}}"><meta property="og:type" content="{{type}}">
+<link rel="canonical" href="{{url}}"><link rel="stylesheet" href="/theme.css">
+<script>window.dataLayer = window.dataLayer || []; dataLayer.push(["js", new Date()]);</script>
+</head>
+<body class="{theme}-page">
+<header class="{theme}-header"><a class="logo" href="/"><img src="/logo.png" alt="{name}"></a>
+<nav id="menu"><ul class="{theme}-menu">{menu}</ul></nav></header>
+<div class="{theme}-columns">
+<main><article class="{{layout}}">
+<h1>{{title}}</h1>
+{{content}}
+</article></main>
+<aside class="sidebar"><h2>{name}</h2><p>{about}</p></aside>
+</div>
+<footer><p>© 2026 {name}</p><ul>{legal}</ul></footer>
+</body>
+</html>"""
+# What each kind of page opens with, and its `og:type`.
+_OPENINGS = (
+    ('<p class="byline">{1} {2} <time>{0} May 2026</time></p>', "article"),
+    ('<img src="/{0}.jpg" alt="{1}"><p class="price">${0}.99</p><button>{2}</button>', "product"),
+    ('<img class="portrait" src="/{0}.jpg" alt="{1}"><dl><dt>{1}<dd>{2}</dl>', "website"),
+    ("<table><tr><th>{1}<td><time>2026-05-{0}</time><tr><th>{2}<td>{1}</table>", "website"),
+    ("<h2>{1} {2}</h2>", "website"),
+)
 
 
 @cache
@@ -40,8 +71,30 @@ def vocabulary():
     return np.array([forms[n % len(forms)](word) for n, word in enumerate(words)], object)
 
 
+@cache
+def own_word(site, number):
+    """A rare word of the site's own, for a folder, a class or the like."""
+    return vocabulary()[2_004 + 20 * ((site * 31 + number) % 1_500)]
+
+
 def url(site, page):
-    return f"http://site{site}.example/" + (f"{page % 37}/page{page}.html" if page else "")
+    path = f"{own_word(site, kind_of(page))}/{page % 37}/page{page}.html" if page else ""
+    return f"http://site{site}.example/{path}"
+
+
+@cache
+def template(site, pages):
+    def items(numbers):
+        links = (f'<a href="{url(site, n % pages)}">{vocabulary()[500 + n]}</a>' for n in numbers)
+        return "".join(f'\n<li class="item">{link}</li>' for link in links)
+
+    return _TEMPLATE.format(
+        name=own_word(site, 10).title(),
+        theme=own_word(site % 7, 11),
+        menu=items(range(_MENU + site % 6)),
+        about=" ".join(vocabulary()[100 + site % 100 :: 97][:20]),
+        legal=items(range(20, 23)),
+    )
 
 
 def kind_of(page):
@@ -62,14 +115,24 @@ def html(site, page, pages, chance):
         targets = np.append(popular, page + 4 * chance.integers(1, 30, 3))
     hrefs = [url(site, target).partition(".example")[2] for target in (targets % pages).tolist()]
     hrefs += [f"https://elsewhere{n}.example/{words[n]}" for n in range(chance.poisson(2))]
-    for href, place in zip(hrefs, chance.integers(10, count, len(hrefs)).tolist()):
-        words.insert(place, f'<a href="{href}">{words[place % 10]} {words[9 - place % 7]}</a>')
-    menu = "".join(
-        f'<li><a href="{url(site, n % pages)}">{vocabulary()[500 + n]}</a>' for n in range(_MENU)
-    )
-    text = "".join(f"<p>{' '.join(words[n : n + 60])}</p>\n" for n in range(10, len(words), 60))
-    title = " ".join(words[:5])
-    return f"<!doctype html><title>{title}</title><ul>{menu}</ul><h1>{title}</h1>\n{text}".encode()
+    title, description = " ".join(words[:5]), " ".join(words[10:25])
+    links = [
+        (place, f'<a href="{href}">{words[place % 10]} {words[9 - place % 7]}</a>')
+        for href, place in zip(hrefs, chance.integers(10, count, len(hrefs)).tolist())
+    ]
+    opening, og_type = _OPENINGS[kind]
+    content = opening.format(10 + page % 18, *words[5:7])
+    if kind == 4:
+        content += (
+            "<ul>" + "".join(f'\n<li class="card">{link}</li>' for _, link in links) + "</ul>"
+        )
+    else:
+        for place, link in links:
+            words.insert(place, link)
+    content += "".join(f"\n<p>{' '.join(words[n : n + 60])}</p>" for n in range(10, len(words), 60))
+    own = {"title": title, "description": description, "type": og_type, "url": url(site, page)}
+    layout = own_word(site, 5 + kind)
+    return template(site, pages).format(**own, layout=layout, content=content).encode()
 
 
 def records(task):

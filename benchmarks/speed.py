@@ -1,11 +1,12 @@
 """Time and memory of every command, beside the peers: docs/performance.md has the results.
 
-usage: speed.py OUT [peers|floors|commands]...       PAGES sets the generated crawl's size
+usage: speed.py OUT [ingest|peers|floors|commands]...       PAGES sets the generated crawl's size
 """
 
 import os
 import statistics
 import sys
+from functools import partial
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -53,14 +54,43 @@ def real_sources(out):
         "WebKB, folder": common.unpacked("webkb-data.gtar.gz", out),
         "docs7, archive": common.data_file("docs7.tar.xz"),
         "docs7, folder": common.unpacked("docs7.tar.xz", out) / "mirror",
+        "blogs, folder": common.unpacked("blogs.tar.xz", out) / "mirror",
+        "wcxb, JSON Lines": common.unpacked("wcxb.tar.xz", out) / "pages.jsonl",
     }
+
+
+def all_sources(out):
+    generated = generate(out / f"crawl-{PAGES}-500", PAGES)
+    return real_sources(out) | {f"{PAGES:,} generated pages": generated}
+
+
+def against_readers(out):
+    readers = {
+        "selectolax": "Text and links",
+        "markup": "With markup",
+        "resiliparse": "Resiliparse",
+    }
+    rows = []
+    for name, source in all_sources(out).items():
+        read = partial(peer, "read_html.py", source, out / "peer")
+        ours, *theirs = side_by_side(
+            partial(hypertools, "ingest", source, "-o", out / "corpus"),
+            *(partial(read, reader) for reader in readers),
+        )
+        theirs += [read("bs4")] if "folder" in name else []
+        cells = [
+            f"{c.wall:.2f} / {c.wall / ours.wall:.2f} / {c.cpu / ours.cpu:.2f}" for c in theirs
+        ]
+        rows.append([name, f"{ours.wall:.2f}", *cells, ""][: len(readers) + 3])
+    common.print_table(
+        "`ingest` beside the peers: seconds / wall ratio / CPU ratio",
+        ["", "`ingest`", *readers.values(), "Beautiful Soup"],
+        rows,
+    )
 
 
 def against_peers(out):
     corpus, rows = common.webkb(out), []
-    sources = real_sources(out) | {
-        f"{PAGES:,} generated pages": generate(out / f"crawl-{PAGES}-500", PAGES)
-    }
     rules, pickled = out / "model.rules", out / "svm.pickle"
     learning = side_by_side(
         lambda: hypertools(
@@ -68,7 +98,7 @@ def against_peers(out):
         ),
         lambda: peer("svm.py", "learn", corpus.corpus, corpus.labels, pickled, "texas"),
     )
-    for name, source in sources.items():
+    for name, source in all_sources(out).items():
 
         def ingest(source=source):
             return hypertools("ingest", source, "-o", out / "corpus")
@@ -80,18 +110,6 @@ def against_peers(out):
             )
             return in_turn(ingest(), *(hypertools(*step) for step in later))
 
-        ours, theirs = side_by_side(
-            ingest, lambda source=source: peer("read_html.py", source, out / "peer")
-        )
-        rows.append(compared(f"`ingest` and selectolax: {name}", ours, theirs))
-        if "folder" in name:
-            rows.append(
-                compared(
-                    f"`ingest` and Beautiful Soup: {name}",
-                    ours,
-                    peer("read_html.py", source, out / "peer", "bs4"),
-                )
-            )
         if "archive" not in name:
             both = side_by_side(
                 to_scores,
@@ -107,14 +125,14 @@ def floors(out):
     """One process, with libraries loaded: each step beside the least that it must do."""
     import turbohtml
 
-    from peers.read_html import saved_files
+    from peers.read_html import saved_items, saved_pages
 
     one, rows = api.Workers(1), []
     for name, folder in real_sources(out).items():
-        if "folder" not in name:
+        if "archive" in name:
             continue
-        reading = common.timed(list, saved_files(folder))
-        texts = [data.decode(errors="replace") for _, data in saved_files(folder)]
+        reading = common.timed(list, saved_pages(str(folder), saved_items(str(folder))))
+        texts = [html for _, _, html in saved_pages(str(folder), saved_items(str(folder)))]
         parsing = common.timed(all, (turbohtml.parse(text, positions=False) for text in texts))
         ingest = common.timed(api.ingest, [folder], out / "corpus", workers=one)
         words = pq.read_table(out / "corpus" / "pages")["text"].combine_chunks()
@@ -132,7 +150,7 @@ def floors(out):
         rows.append([name.partition(",")[0], *(f"{seconds:.2f}" for seconds in times)])
     header = [
         "",
-        "Read bytes",
+        "Read and decode",
         "Parse",
         "`ingest`",
         "Split and number words",
@@ -262,7 +280,7 @@ def commands(out):
     common.print_table(title, ["", *inputs], ([name, *cells] for name, cells in rows.items()))
 
 
-TABLES = {"peers": against_peers, "floors": floors, "commands": commands}
+TABLES = {"ingest": against_readers, "peers": against_peers, "floors": floors, "commands": commands}
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or TABLES:

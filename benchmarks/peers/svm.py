@@ -2,16 +2,19 @@
 
 usage: svm.py learn CORPUS LABELS MODEL [EXCLUDED_SITE]     from parsed pages to a pickled model
        svm.py apply MODEL SOURCE SCORES                     from raw HTML to scores
+
+Both use a process on each core.
 """
 
 import csv
 import pickle
 import re
 import sys
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import Stemmer
 from scipy import sparse
@@ -27,6 +30,16 @@ def stems(text):
     return [stem(word) for word in WORD.findall(text.lower()) if word not in ENGLISH_STOP_WORDS]
 
 
+def column_stems(column):
+    return [stems(text if isinstance(text, str) else " ".join(text)) for text in column]
+
+
+def machine(features, column):
+    if 0 < column.sum() < len(column):
+        return LinearSVC(C=0.5, class_weight="balanced", random_state=0).fit(features, column)
+    return None
+
+
 def plain(url):
     return url.removesuffix("index.html").rstrip("/")
 
@@ -34,7 +47,7 @@ def plain(url):
 class Views:
     """Each page's stems, view by view, and the links inside its site."""
 
-    def __init__(self, pages, links, with_url=True):
+    def __init__(self, pages, links, with_url=True, spread=map):
         size = len(pages["url"])
         number = {plain(url): n for n, url in enumerate(pages["url"])}
         anchors, contexts, outgoing = ([[] for _ in range(size)] for _ in range(3))
@@ -52,10 +65,7 @@ class Views:
         texts |= {"anchors": anchors, "contexts": contexts, "outgoing": outgoing}
         if with_url:
             texts["url"] = [url.split("/", 3)[-1] for url in pages["url"]]
-        self.stems = {
-            name: [stems(text if isinstance(text, str) else " ".join(text)) for text in column]
-            for name, column in texts.items()
-        }
+        self.stems = dict(zip(texts, spread(column_stems, texts.values())))
         ends = np.array(sorted(edges), np.int32).reshape(-1, 2).T
         self.links = sparse.csr_matrix((np.ones(ends.shape[1]), tuple(ends)), (size, size))
 
@@ -72,7 +82,7 @@ class Svm:
         blocks += [0.5 * matrix[rows] for matrix in every.values()]
         return sparse.hstack([*blocks, 0.2 * np.log1p(np.array(sizes).T[rows])], format="csr")
 
-    def fit(self, views, rows, positive):
+    def fit(self, views, rows, positive, spread=map):
         """`positive` has a row for each of `rows`, and a column for each class."""
         self.words = {}
         for name, column in views.stems.items():
@@ -83,12 +93,7 @@ class Svm:
                     analyzer=list, sublinear_tf=True, min_df=least
                 ).fit(training)
         features = self.features(views, rows)
-        self.machines = [
-            LinearSVC(C=0.5, class_weight="balanced", random_state=0).fit(features, column)
-            if 0 < column.sum() < len(column)
-            else None
-            for column in positive.T
-        ]
+        self.machines = list(spread(partial(machine, features), positive.T))
         return self
 
     def margins(self, views, rows):
@@ -105,7 +110,7 @@ def read_corpus(corpus, excluded=None):
     pages, links = pq.read_table(f"{corpus}/pages"), pq.read_table(f"{corpus}/links")
     if excluded:
         pages = pages.filter(np.array(pages["site"]) != excluded)
-        links = links.filter(pa.compute.is_in(links["source"], pages["url"].combine_chunks()))
+        links = links.filter(pc.is_in(links["source"], pages["url"].combine_chunks()))
     return pages.to_pydict(), links.select(["source", "target", "anchor", "context"]).to_pydict()
 
 
@@ -133,24 +138,42 @@ def scores_table(urls, sites, classes, margins):
     return pa.table({**columns, "class": list(classes) * len(urls), "score": margins.ravel()})
 
 
+def score_sites(classes, svm, tables):
+    pages, links = (table.to_pydict() for table in tables)
+    margins = svm.margins(Views(pages, links), np.arange(len(pages["url"])))
+    return scores_table(pages["url"], pages["site"], classes, margins)
+
+
+def whole_sites(pages, links, count=8):
+    """The pages and their links, dealt out by site."""
+    share = pc.dictionary_encode(pages["site"].combine_chunks()).indices.to_numpy() % count
+    for number in np.unique(share):
+        own = pages.filter(share == number)
+        yield own, links.filter(pc.is_in(links["source"], own["url"].combine_chunks()))
+
+
 def main(command, *arguments):
+    from read_html import pool, read
+
     if command == "learn":
         corpus, labels, model, *excluded = arguments
-        pages, links = read_corpus(corpus, *excluded)
-        classes, positive = read_labels(labels, pages["url"])
-        rows = np.flatnonzero(positive.any(1))
+        with pool() as workers:
+            pages, links = read_corpus(corpus, *excluded)
+            classes, positive = read_labels(labels, pages["url"])
+            rows = np.flatnonzero(positive.any(1))
+            views = Views(pages, links, spread=workers.imap)
+            svm = Svm().fit(views, rows, positive[rows], workers.map)
         with open(model, "wb") as file:
-            pickle.dump((classes, vars(Svm().fit(Views(pages, links), rows, positive[rows]))), file)
+            pickle.dump((classes, vars(svm)), file)
     else:
-        from read_html import read
-
         model, source, output = arguments
         svm = Svm()
         with open(model, "rb") as file:
             classes, svm.__dict__ = pickle.load(file)
-        pages, links = read(source, everything=True)
-        margins = svm.margins(Views(pages, links), np.arange(len(pages["url"])))
-        pq.write_table(scores_table(pages["url"], pages["site"], classes, margins), output)
+        with pool() as workers:
+            shares = whole_sites(*read(source, workers))
+            tables = list(workers.imap(partial(score_sites, classes, svm), shares))
+        pq.write_table(pa.concat_tables(tables), output)
 
 
 if __name__ == "__main__":
