@@ -12,7 +12,7 @@ _NOISE, _LEAST_NOISE = 0.014, 0.084
 # The model knows nothing of a class that it lacks, so there every page has this much doubt.
 _NEW_CLASS_DOUBT, _NEW_CLASS_GAIN = 1.2, 1.1
 # A page whose error the answers fully explain has its probabilities raised to 1 + this power.
-_SHARPENING = 2
+_SHARPENING = 1.25
 # The answers that one solve uses: at most, at least, and as many as this many entries pay for.
 _MOST_ANSWERS, _LEAST_ANSWERS, _ENTRIES = 400, 40, 2_000_000_000
 _CELLS_AT_ONCE = 1 << 21
@@ -88,7 +88,8 @@ class Correction:
 
 def representatives(belief: Belief, positive: Bools) -> Ints:
     """A pattern can label thousands of pages. Take them in turns from each group and label."""
-    pages = np.flatnonzero(positive.any(1))
+    if not len(pages := np.flatnonzero(positive.any(1))):
+        return pages
     most = int(np.clip(_ENTRIES // belief.likeness.entries, _LEAST_ANSWERS, _MOST_ANSWERS))
     label = positive[pages].argmax(1)
     error = 1 - belief.chances[pages, label]

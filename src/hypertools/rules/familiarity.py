@@ -20,10 +20,9 @@ from hypertools.features.words import Words
 from hypertools.store.web import Web
 
 _BUCKETS = 510
-_OPENING_WORDS = 200
 ASPECTS: dict[str, tuple[TermSource, tuple[str, ...]]] = {
-    "content": (Words("content", head=_OPENING_WORDS), ("text", "markup")),
-    "text": (Words("text", head=_OPENING_WORDS), ("text",)),
+    "content": (Words("content"), ("text", "markup")),
+    "text": (Words("text"), ("text",)),
     "layout": (LogBins(LAYOUT), ("markup",)),
 }
 # In standard deviations below the usual: where a site or group is unfamiliar, and wholly so.
@@ -77,8 +76,6 @@ class Strangeness:
     def of(cls, web: Web, profiles: Mapping[str, Profile], group: Ints) -> "Strangeness":
         of_site, of_group = np.zeros(len(web.site_names)), np.zeros(len(web))
         size = np.bincount(group)[group]
-        # A site is as good a sample as its number of groups, if those are of one size.
-        draws = web.site_sizes**2 / web.site_sums(size)
         for aspect, profile in profiles.items():
             means = np.array(
                 [np.frombuffer(base64.b64decode(mean), np.int8) for mean in profile.means], float
@@ -87,10 +84,7 @@ class Strangeness:
             site_variance, page_variance = profile.site_spread**2, profile.page_spread**2
             of_site = np.maximum(
                 of_site,
-                web.site_means(lack)
-                / np.sqrt(
-                    site_variance + page_variance / np.maximum(draws, np.sqrt(web.site_sizes))
-                ),
+                web.site_means(lack) / np.sqrt(site_variance + page_variance / web.site_sizes),
             )
             of_group = np.maximum(
                 of_group,
@@ -101,6 +95,10 @@ class Strangeness:
     @property
     def unfamiliar_sites(self) -> Bools:
         return self.of_site > _UNFAMILIAR
+
+    @property
+    def unfamiliar_pages(self) -> Bools:
+        return self.of_page > _UNFAMILIAR
 
     def modest(self, chances: Floats, even: float) -> Floats:
         """The probabilities of unfamiliar pages, drawn toward `even`. Their order stays."""

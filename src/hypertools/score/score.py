@@ -15,7 +15,8 @@ from hypertools.files.paths import STANDARD, PathLike
 from hypertools.rules.model import Model
 from hypertools.score.pair_scorer import PairScorer
 from hypertools.score.scorers import open_model
-from hypertools.score.verdicts import Judge, Verdicts, warn_of_sites
+from hypertools.score.site_warnings import warn_of_sites
+from hypertools.score.verdicts import Judge, Verdicts
 from hypertools.store.index import Index
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.web import Web

@@ -1,6 +1,5 @@
 """What is said of each page in the end: the model's scores, its modesty, and a person's answers."""
 
-import logging
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,8 +23,6 @@ from hypertools.store.web import PLAIN_FIELDS, Web
 from hypertools.tables.labels import Labelled, Labels
 from hypertools.tables.scores import Scored, significant
 
-log = logging.getLogger(__name__)
-_LEAST_PAGES_TO_WARN = 5
 _NEARLY_CERTAIN = 0.999999
 
 
@@ -36,6 +33,7 @@ class Verdicts:
     classes: list[str]  # the model's, and then those that only the answers have
     scored: Scored
     is_unfamiliar: Bools  # whether the page's site is unlike the training sites
+    is_odd: Bools  # whether its site or its group is
     is_answered: Bools
     answer: Ints  # the answered page that decided the page's class, or -1
     has_class: Bools  # shape (sites, classes): a new class is scored only where it was answered
@@ -93,13 +91,19 @@ class Judge:
             if isinstance(scorer, WeightScorer)
             else scorer.score(web)
         )
-        scored, is_unfamiliar = self._modest(web, plain)
+        scored, is_unfamiliar, is_odd = self._modest(web, plain)
         nothing, everywhere = (
             np.zeros(len(web), bool),
             np.ones((len(web.site_names), len(self.model.targets)), bool),
         )
         found = Verdicts(
-            [*self.model.targets], scored, is_unfamiliar, nothing, np.full(len(web), -1), everywhere
+            [*self.model.targets],
+            scored,
+            is_unfamiliar,
+            is_odd,
+            nothing,
+            np.full(len(web), -1),
+            everywhere,
         )
         if self.labels:
             found = self._answered(web, found, answers_on(web, self.labels))
@@ -109,16 +113,20 @@ class Judge:
             kept &= found.scored.score >= self.model.least_score(self.precision)
         return replace(found, scored=replace(found.scored, predicted=kept))
 
-    def _modest(self, web: Web, scored: Scored) -> tuple[Scored, Bools]:
+    def _modest(self, web: Web, scored: Scored) -> tuple[Scored, Bools, Bools]:
         if not self.model.profiles:
-            return scored, np.zeros(len(web), bool)
+            return scored, np.zeros(len(web), bool), np.zeros(len(web), bool)
         strangeness = Strangeness.of(web, self.model.profiles, groups_by(web, self.evidence))
         columns = len(self.model.targets) + Calibration.of(self.model).has_rest
         score = significant(
             strangeness.modest(scored.score, 1 / columns if self.model.exclusive else 0.5)
         )
         predicted = with_thresholds(self.model, score, scored.predicted)
-        return Scored(score, predicted, scored.rule), strangeness.unfamiliar_sites[web.site]
+        return (
+            Scored(score, predicted, scored.rule),
+            strangeness.unfamiliar_sites[web.site],
+            strangeness.unfamiliar_pages,
+        )
 
     def _answered(self, web: Web, found: Verdicts, labelled: Labelled) -> Verdicts:
         model, before = self.model, found.scored
@@ -153,6 +161,7 @@ class Judge:
             classes,
             Scored(score, predicted, rule),
             found.is_unfamiliar,
+            found.is_odd,
             is_answered,
             answer,
             has_class,
@@ -162,23 +171,3 @@ class Judge:
 def check_precision(precision: float | None) -> None:
     if precision is not None and not 0 < precision < 1:
         raise UsageError(f"--precision {precision:g}: must lie between 0 and 1, such as 0.95")
-
-
-def warn_of_sites(web: Web, verdicts: Verdicts) -> None:
-    is_large = web.site_sizes >= _LEAST_PAGES_TO_WARN
-    lacks_text = web.site_means(web.has_text) < 0.5
-    for site in np.flatnonzero(lacks_text & (is_large | (len(is_large) < _LEAST_PAGES_TO_WARN))):
-        log.warning(
-            "%s: most pages have no text, and get no class; if scripts fill them in, crawl the site"
-            " with a browser, as Browsertrix or Playwright does",
-            web.site_names[site],
-        )
-    is_unfamiliar = (web.site_sums(verdicts.is_unfamiliar) > 0) & (
-        web.site_sums(verdicts.is_answered) == 0
-    )
-    for site in np.flatnonzero(is_unfamiliar & is_large & ~lacks_text):
-        log.warning(
-            "%s: is an unfamiliar site, unlike those that the model learned from, so its scores are"
-            " modest; answer a few questions with `hypertools label`",
-            web.site_names[site],
-        )

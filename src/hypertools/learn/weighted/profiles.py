@@ -13,7 +13,7 @@ from hypertools.store.web import Web
 _MOST_MEANS = 16
 _FOLDS = 10
 # Few sites say little of how sites vary. This share of the usual counts as two more sites' spread.
-_PRIOR_SPREADS = {"content": 0.14, "text": 0.14, "layout": 0.025}
+_PRIOR_SPREADS = {"content": 0.11, "text": 0.11, "layout": 0.025}
 _PRIOR_SITES = 2
 # One site's pages are much more like each other than another site's will be.
 _ONE_SITE_DISCOUNTS = {"content": 0.6, "text": 0.6, "layout": 0.92}
