@@ -40,7 +40,12 @@ _UNLINKED = tuple(f"unlinked_{name}" for name in ("pages", "bias", "shift", "slo
 METHODS = {
     method.name: method
     for method in (
-        Method("weighted", Form.WEIGHTS, ("max_rules",), ("bias", *_UNLINKED, *_CALIBRATION)),
+        Method(
+            "weighted",
+            Form.WEIGHTS,
+            ("max_rules", "min_sites"),
+            ("bias", *_UNLINKED, *_CALIBRATION),
+        ),
         Method(
             "path-mcp",
             Form.CLAUSES,

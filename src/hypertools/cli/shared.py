@@ -179,6 +179,12 @@ learning = bundled(
         "--max-rules", type=click.IntRange(1), help="At most this many rules for each class."
     ),
     click.option(
+        "--min-sites",
+        metavar="N",
+        type=click.IntRange(1),
+        help="Learn only terms that N or more sites have, so that a model names none of them.",
+    ),
+    click.option(
         "--patterns", is_flag=True, help="Also learn rule patterns for `hubs --algorithm 3`."
     ),
     click.option(

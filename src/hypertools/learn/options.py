@@ -35,6 +35,7 @@ class LearnOptions:
     neighbours: int = 5
     weighting: str = "lt"
     features: int | None = None
+    min_sites: int | None = None
 
     def method_for(self, *, relations: bool) -> str:
         """The method to run, once the options are known to fit it."""

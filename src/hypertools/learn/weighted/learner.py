@@ -74,7 +74,8 @@ class _Task:
 
     @cached_property
     def selection(self) -> TermSelection:
-        return TermSelection(self.training.web, self.training.labels, across_sites=self.by_site)
+        web, labels, options = self.training.web, self.training.labels, self.training.options
+        return TermSelection(web, labels, across_sites=self.by_site, min_sites=options.min_sites)
 
     @cached_property
     def own_rows(self) -> Ints:

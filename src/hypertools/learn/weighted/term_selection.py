@@ -26,7 +26,11 @@ _ISOLATED_BELOW = 0.3
 class TermSelection:
     """A cell is the labelled pages of one class on one site."""
 
-    def __init__(self, web: Web, labels: Labelled, *, across_sites: bool) -> None:
+    def __init__(
+        self, web: Web, labels: Labelled, *, across_sites: bool, min_sites: int | None = None
+    ) -> None:
+        """`min_sites` is a floor that never gives way."""
+        self._min_sites = min_sites or 1
         self._web, self._known = web, labels.known
         self._site_floor = 2 if across_sites else 1
         self._page_floor = np.clip(len(web) // _PAGES_PER_OCCURRENCE, 2, _HIGHEST_PAGE_FLOOR)
@@ -57,7 +61,7 @@ class TermSelection:
         frequent = np.diff(matrix.indptr) >= self._page_floor
         frequent |= self._typical_of_any(self._rare_classes, matrix)
         shared = (sites >= self._site_floor) | self._typical_of_any(self._isolated_cells, matrix)
-        return np.flatnonzero(frequent & shared)
+        return np.flatnonzero(frequent & shared & (sites >= self._min_sites))
 
     def _typical_of_any(self, sets: Sparse, matrix: Sparse) -> Bools:
         typical = np.zeros(matrix.shape[1], bool)
