@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from quality_tables.bench import WORKERS, Bench
 
 import common
 from hypertools import api
@@ -23,6 +22,7 @@ from hypertools.learn.training import Training
 from hypertools.score.scorers import scorer_for
 from hypertools.score.verdicts import Judge
 from hypertools.tables.labels import Labelled, Labels
+from quality_tables.bench import WORKERS, Bench
 
 # So many questions are drawn up, since those about pages without a label are passed over.
 SPARE_QUESTIONS = 100

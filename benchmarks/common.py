@@ -126,17 +126,26 @@ class Corpus:
             is_right = [is_right[sites == site].mean() for site in np.unique(sites)]
         return float(np.mean(is_right)), found.measures["best_class"]["macro_f1"]
 
+    def figures(self, scores):
+        """The two that it is known by: accuracy and macro F1, or else mAP and F1."""
+        if self.folds:
+            return self.accuracy_and_f1(scores)
+        [found] = self.evaluate(scores)
+        return found.map, found.f1
 
-def prepared(name, source, out, *options, labels=None, **facts):
+
+def prepared(name, source, out, *options, labels=None, reuse=False, **facts):
     corpus, index = out / f"{name}-corpus", out / f"{name}-index"
-    hypertools("ingest", source, "-o", corpus, *options)
-    hypertools("preprocess", corpus, "-o", index)
+    if not (reuse and index.exists()):
+        hypertools("ingest", source, "-o", corpus, *options)
+        hypertools("preprocess", corpus, "-o", index)
     return Corpus(name, corpus, index, labels or corpus / "labels.csv", **facts)
 
 
-def webkb(out):
+def webkb(out, reuse=False):
+    archive = data_file("webkb-data.gtar.gz")
     return prepared(
-        "WebKB", data_file("webkb-data.gtar.gz"), out, "--exclude-site=misc", classes=WEBKB_CLASSES
+        "WebKB", archive, out, "--exclude-site=misc", reuse=reuse, classes=WEBKB_CLASSES
     )
 
 
@@ -145,23 +154,23 @@ def _from_archive(name, source, out, *options, **facts):
     return prepared(name, folder / source, out, *options, labels=folder / "labels.csv", **facts)
 
 
-def docs7(out):
+def docs7(out, reuse=False):
     """Its labels were derived from its URLs, so no system may read them."""
-    return _from_archive("docs7", "mirror", out, without=("url",), min_positives=5)
+    return _from_archive("docs7", "mirror", out, reuse=reuse, without=("url",), min_positives=5)
 
 
-def blogs(out):
-    return _from_archive("blogs", "mirror", out, folds=5)
+def blogs(out, reuse=False):
+    return _from_archive("blogs", "mirror", out, reuse=reuse, folds=5)
 
 
-def labs(out):
-    return _from_archive("labs", "mirror", out, folds=5)
+def labs(out, reuse=False):
+    return _from_archive("labs", "mirror", out, reuse=reuse, folds=5)
 
 
-def wcxb(out):
+def wcxb(out, reuse=False):
     """A site is a domain, so that no fold learns from another host of a domain that it scores."""
     return _from_archive(
-        "wcxb", "pages.jsonl", out, "--site-by=domain", folds=5, has_whole_sites=False
+        "wcxb", "pages.jsonl", out, "--site-by=domain", reuse=reuse, folds=5, has_whole_sites=False
     )
 
 

@@ -1,0 +1,1 @@
+"""The tables of `quality.py`. Each function gives one corpus's column, as {row: figures}."""
