@@ -7,6 +7,7 @@ from hypertools.errors import DataError, HypertoolsError, UsageError
 from hypertools.evaluate.curves import curves
 from hypertools.evaluate.evaluate import Evaluation, evaluate
 from hypertools.evaluate.plots import plot
+from hypertools.explain.explain import Explanation, explain
 from hypertools.export.foil import export_foil
 from hypertools.export.ntriples import export_ntriples
 from hypertools.export.prolog import export_prolog
@@ -21,7 +22,6 @@ from hypertools.report.report import report
 from hypertools.rules.file.reader import load_model
 from hypertools.rules.file.writer import write_model
 from hypertools.rules.model import Model
-from hypertools.score.explain import Explanation, explain
 from hypertools.score.score import score, score_to_file
 from hypertools.store.sites import Sites
 from hypertools.suggest.doubtful_labels import doubtful_labels

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from hypertools.arrays.numeric import Array, Floats
+from hypertools.arrays.numeric import Array, Floats, Ints, run_starts
 from hypertools.arrays.runs import Runs
 
 Sparse: TypeAlias = Any
@@ -73,3 +73,15 @@ def column_sums(weights: Array, matrix: Sparse) -> Floats:
     sparse = csr_array((weights[which, rows], rows.astype(np.int32), offsets), weights.shape)
     sums: Floats = (sparse @ matrix).toarray()
     return sums
+
+
+def row_maxima(matrix: Sparse, values: Array) -> tuple[Floats, Ints]:
+    """Of `values`, one for each entry: each row's largest, or 0, and the entry that has it."""
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    largest, entry = np.zeros(matrix.shape[0], values.dtype), np.zeros(matrix.shape[0], np.int64)
+    largest[filled] = np.maximum.reduceat(values, matrix.indptr[filled])
+    found = np.flatnonzero(values == per_entry(matrix, largest))
+    rows = np.searchsorted(matrix.indptr, found, "right") - 1
+    first = run_starts(rows)
+    entry[rows[first]] = found[first]
+    return largest, entry

@@ -17,32 +17,53 @@ from hypertools.cli.output import print_json, print_lines
     "--top",
     metavar="N",
     type=click.IntRange(0),
-    default=3,
-    show_default=True,
-    help="Reasons for each class, and as many against.",
+    help="Also list N single rules for each class, and as many against. Default with --json: 3.",
 )
+@shared.labels()
+@shared.precision
 @shared.as_json
 @shared.sites
-def command(classes_file: str | None, as_json: bool, **values: Any) -> None:
-    """Show the rules that fired or weighed most for a page, in its own words, with the neighbours
-    that supplied evidence. For a model of relations, give the pair's two URLs.
+def command(classes_file: str | None, as_json: bool, top: int | None, **values: Any) -> None:
+    """Say in a few sentences why a page has its class and not the runner-up. --top adds the single
+    rules. For a model of relations, give the pair's two URLs.
 
     \b
         hypertools explain model.rules index https://example.org/about
     """
-    from hypertools.score.explain import explain
+    from hypertools.explain.explain import explain
 
-    explanations = explain(classes=classes_file, **values)
+    explanations = explain(classes=classes_file, top=3 if top is None else top, **values)
     if as_json:
         print_json({"explanations": [asdict(explanation) for explanation in explanations]})
     else:
         print_lines(
-            [line for explanation in explanations for line in ("", *_lines(explanation))][1:]
+            [line for explanation in explanations for line in ("", *_lines(explanation, top))][1:]
         )
 
 
-def _lines(explanation: Any) -> Iterator[str]:
+def _lines(explanation: Any, top: int | None) -> Iterator[str]:
     yield from (f"{page.url}  {page.title}" for page in explanation.pages)
+    if explanation.decision:
+        yield from _decision_lines(explanation.decision)
+    if top is not None or not explanation.decision:
+        yield from _rule_lines(explanation)
+
+
+def _decision_lines(decision: Any) -> Iterator[str]:
+    own, rival = f"{decision.target} ({decision.score:.3f})", decision.rival or "none of these"
+    other = f"{rival} ({decision.rival_score:.3f})"
+    verdict = (
+        f"{own} rather than {other}"
+        if decision.predicted
+        else f"no class; nearest is {own}, beside {other}"
+    )
+    yield f"{verdict}{f'; review: {decision.review}' * bool(decision.review)}"
+    for ground in decision.grounds:
+        against = f"But for {rival}: " * (ground.share < 0)
+        yield f"  {ground.share:4.0%}  {against}{ground.says}"
+
+
+def _rule_lines(explanation: Any) -> Iterator[str]:
     own = [page.url for page in explanation.pages]
     for account in explanation.accounts:
         yield from (

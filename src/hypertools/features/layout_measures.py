@@ -52,6 +52,8 @@ LAYOUT = (
 SHARES = (
     _share("share_in_links", "{} of its text in links", 25),
     _share("share_in_passages", "{} of its text in long paragraphs", 50),
-    _share("share_in_one_place", "{} of its text in one kind of element", 60),
-    _share("share_in_main_text", "{} of its content in its main text", 80),
+    replace(
+        _share("share_in_one_place", "{} of its text in one kind of element", 60), plainness=0.2
+    ),
+    replace(_share("share_in_main_text", "{} of its content in its main text", 80), plainness=0.3),
 )

@@ -1,6 +1,7 @@
 """A page's sizes, and its standing among its site's links."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,7 +70,7 @@ SIZES = (
     ),
     Measure("anchor_words", "anchors", _anchor_words, "{} word{s} in links", 40),
 )
-STANDING = (
+_STANDING = (
     Measure(
         "most_links_out_of_a_linking_page",
         "links",
@@ -143,3 +144,5 @@ STANDING = (
         _HIGH_AND_LOW,
     ),
 )
+# Such numbers tell a program more than a person.
+STANDING = tuple(replace(measure, plainness=0.2) for measure in _STANDING)

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csc_array, csr_array
 
 from hypertools.arrays.arrow import find_strings, strings
-from hypertools.arrays.numeric import Array, Bools, Floats, run_starts
+from hypertools.arrays.numeric import Array, Bools, Floats, Ints, run_starts
 from hypertools.features.matrix import Features
+from hypertools.features.places import Place
 from hypertools.features.source import TermSource
 from hypertools.store.web import Web
 
@@ -32,6 +34,7 @@ class Measure:
     bins_per_doubling: int = 1
     unit: str | None = ""  # None if the number itself would mean nothing to a reader
     many_and_few: tuple[str, str] = ("many", "few")
+    plainness: float = 1  # how well a reader understands it, from 0 to 1
 
     def values(self, web: Web) -> Array:
         return web.remember(self, lambda: self.of(web))
@@ -42,11 +45,15 @@ class Measure:
             word = "" if many else "no"
         return " ".join(self.phrase.format(word, s="s").split())
 
-    def with_amount(self, value: float) -> str:
+    def with_amount(self, amount: int, *, is_mean: bool = False) -> str:
+        """-1 is a little above 0. Without a unit, 1 is above the typical value and 0 is not."""
         if self.unit is None:
-            return self.with_direction(many=value > self.typical)
-        amount = f"{value:,.0f}{self.unit}"
-        return self.phrase.format("no" if amount == "0" else amount, s="" if amount == "1" else "s")
+            return self.with_direction(many=bool(amount))
+        if amount > 0:
+            words = f"{'about ' * is_mean}{amount:,}{self.unit}"
+        else:
+            words = f"{'almost ' * (amount < 0)}{'none' if self.unit else 'no'}"
+        return self.phrase.format(words, s="" if amount == 1 else "s")
 
 
 @dataclass(frozen=True)
@@ -88,12 +95,47 @@ class LogBins(TermSource):
         return 2 * sum(m.evidence == "links" for m in self.measures) >= len(self.measures)
 
     def measure_of(self, term: str) -> Measure | None:
-        return next((m for m in self.measures if term in self.bins(m)), None)
+        return self._measure_of_bin.get(term)
 
     def in_words(self, term: str, spelling: str | None) -> str:
         if not (measure := self.measure_of(term)):
             return super().in_words(term, spelling)
         return self._bin_in_words(measure, term.rpartition("_")[2])
+
+    @cached_property
+    def _measure_of_bin(self) -> dict[str, Measure]:
+        return {term: measure for measure in self.measures for term in self.bins(measure)}
+
+    def plainness(self, terms: pa.Array) -> Floats:
+        return np.array([self._measure_of_bin[term].plainness for term in terms.to_pylist()], float)
+
+    def example_of(self, terms: pa.Array) -> pa.Array:
+        return strings([self._measure_of_bin[term].name for term in terms.to_pylist()])
+
+    def examples_in_words(
+        self, web: Web, where: Place, pages: Ints, examples: pa.Array
+    ) -> pa.Array:
+        used, measure = np.unique(
+            find_strings(strings([m.name for m in self.measures]), examples), return_inverse=True
+        )
+        measures = [self.measures[number] for number in used]
+        # The last column makes a mean of the weighted sum.
+        read = where.gather(
+            np.column_stack([*(m.values(web) for m in measures), np.ones(len(web))])
+        )
+        values = read[pages, measure] / read[pages, -1]
+        has_unit = np.array([m.unit is not None for m in measures])[measure]
+        is_many = values > np.array([m.typical for m in measures])[measure]
+        shown = np.where(has_unit, np.rint(values), is_many).astype(np.int64)
+        # A mean that rounds to 0 is not "none".
+        shown[has_unit & (shown == 0) & (values > 1e-4)] = -1
+        keys, code = np.unique((shown + 1) * len(used) + measure, return_inverse=True)
+        is_mean = len(where.steps) > 0
+        words = [
+            measures[key % len(used)].with_amount(key // len(used) - 1, is_mean=is_mean)
+            for key in keys.tolist()
+        ]
+        return strings(words).take(code)
 
     def _bin_in_words(self, measure: Measure, centre: str) -> str:
         if measure.unit is None:

@@ -34,7 +34,7 @@ PLACES = {
     "page_and_neighbours": PlaceName("It and its neighbours"),
     "parent_page": PlaceName("Its parent page", ("url",), 2, is_plural=False),
     "child_pages": PlaceName("Pages under its address", ("url",), 2),
-    "group": PlaceName("Pages of its group", ("markup", "url"), 2),
+    "group": PlaceName("Pages like it in its folder", ("markup", "url"), 2),
     "lookalikes": PlaceName("Pages built like it", ("markup",), 2),
 }
 # The places of each of the thesis's propositional representations (section 3.4.1).
@@ -80,6 +80,16 @@ class Place:
             return found
 
         return rows, presence(self.steps[0]) @ np.diff(inner.indptr).astype(np.float32)
+
+    def readings(self, pages: Ints) -> Ints:
+        """A number for each page. Those that share one read the same, as a group's pages do."""
+        if not self.steps or self.own is not None:
+            return pages
+        first = self.steps[0]
+        if np.diff(first.indptr).max() > 1 or (first.data != 1).any():
+            return pages
+        read: Ints = (first @ np.arange(1.0, first.shape[1] + 1)).astype(np.int64)[pages]
+        return read
 
     def read(self, pages: Ints, matrix: Sparse) -> Sparse:
         """Some rows of `gather(matrix)`, for a sparse matrix."""

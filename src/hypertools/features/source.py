@@ -6,8 +6,10 @@ from collections.abc import Collection, Hashable, Iterable
 import numpy as np
 import pyarrow as pa
 
-from hypertools.arrays.numeric import Bools
+from hypertools.arrays.arrow import dictionary_encode, strings
+from hypertools.arrays.numeric import Bools, Floats, Ints
 from hypertools.features.matrix import Features
+from hypertools.features.places import Place
 from hypertools.store.web import Web
 
 
@@ -50,3 +52,18 @@ class TermSource(ABC):
     def allowed(self, terms: pa.Array, evidence: Collection[str]) -> Bools:
         """Of a view that mixes kinds of evidence, the terms that need only these kinds."""
         return np.ones(len(terms), bool)
+
+    def plainness(self, terms: pa.Array) -> Floats:
+        """How well a reader understands each term, from 0 to 1."""
+        return np.ones(len(terms))
+
+    def example_of(self, terms: pa.Array) -> pa.Array:
+        """What a reason names for each term. Several terms, such as bins, may share it."""
+        return terms
+
+    def examples_in_words(
+        self, web: Web, where: Place, pages: Ints, examples: pa.Array
+    ) -> pa.Array:
+        """Each of `example_of` as it is true of what its page reads `where`, to follow "It has"."""
+        code, distinct = dictionary_encode(examples)
+        return strings([self.in_words(term, None) for term in distinct.to_pylist()]).take(code)

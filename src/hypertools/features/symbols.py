@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_array
 
 from hypertools.arrays.arrow import strings
+from hypertools.arrays.numeric import Floats
 from hypertools.features.matrix import Features, tf_idf
 from hypertools.features.source import TermSource
 from hypertools.store.web import Web
@@ -34,6 +36,7 @@ class MarkupSymbols(TermSource):
 
     kind: str
     wording: Callable[[str], str]
+    how_plain: float = 1
 
     def counts(self, web: Web) -> Features:
         assert web.markup
@@ -46,6 +49,9 @@ class MarkupSymbols(TermSource):
 
     def in_words(self, term: str, spelling: str | None) -> str:
         return self.wording(term)
+
+    def plainness(self, terms: pa.Array) -> Floats:
+        return np.full(len(terms), self.how_plain)
 
     def term_patterns(self) -> Iterator[tuple[str, str]]:
         yield "^[^ A-Z]+$", "this view's terms are in lower case, with _ for a space"

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import dictionary_encode_sorted, strings
+from hypertools.arrays.arrow import dictionary_encode_sorted, strings, to_numpy
+from hypertools.arrays.numeric import Floats
 from hypertools.arrays.sparse import tally
 from hypertools.features.matrix import Features, tf_idf
 from hypertools.features.source import TermSource
@@ -45,6 +48,9 @@ class UrlShape(TermSource):
             return _ENDINGS.get(shape, f'an address that ends in ".{shape}"')
         pattern = re.sub("Aa|[Aa0]", lambda run: _RUNS[run[0]], shape) or "/"
         return f'an address {"of the form" if part == "path" else "that ends like"} "{pattern}"'
+
+    def plainness(self, terms: pa.Array) -> Floats:
+        return np.where(to_numpy(pc.match_substring_regex(terms, "^(depth|ending):")), 0.4, 0.2)
 
     def term_patterns(self) -> Iterator[tuple[str, str]]:
         yield (

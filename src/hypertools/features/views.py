@@ -229,7 +229,7 @@ _OF_MARKUP = (
     ),
     View(
         "short_texts",
-        MarkupSymbols("short_texts", short_text_in_words),
+        MarkupSymbols("short_texts", short_text_in_words, 0.7),
         _TEXT + _MARKUP,
         "",
         Topic.TEXT,
@@ -285,7 +285,7 @@ _OF_MARKUP = (
     View("shares", ShareBins(SHARES), _MARKUP, "", Topic.LAYOUT, {"page": 0.25, "group": 0.2}, 2),
     View(
         "tag_pairs",
-        MarkupSymbols("tag_pairs", tag_pair_in_words),
+        MarkupSymbols("tag_pairs", tag_pair_in_words, 0.2),
         _MARKUP,
         "",
         Topic.MARKUP,
@@ -294,7 +294,7 @@ _OF_MARKUP = (
     ),
     View(
         "text_tags",
-        MarkupSymbols("text_tags", text_tag_in_words),
+        MarkupSymbols("text_tags", text_tag_in_words, 0.3),
         _MARKUP,
         "",
         Topic.MARKUP,
@@ -303,7 +303,7 @@ _OF_MARKUP = (
     ),
     View(
         "classes",
-        MarkupSymbols("classes", class_word_in_words),
+        MarkupSymbols("classes", class_word_in_words, 0.4),
         _MARKUP,
         "",
         Topic.MARKUP,

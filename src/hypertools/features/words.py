@@ -3,18 +3,25 @@
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import vstack
 
-from hypertools.arrays.numeric import Array, Ints, distinct, slices
+from hypertools.arrays.arrow import find_strings, strings, to_numpy
+from hypertools.arrays.numeric import Array, Floats, Ints, distinct, slices
 from hypertools.arrays.runs import Runs
-from hypertools.arrays.sparse import Sparse, count, mapping, tally
+from hypertools.arrays.sparse import Sparse, count, mapping, per_entry, row_maxima, tally
 from hypertools.features.matrix import Features, tf_idf
+from hypertools.features.places import Place
 from hypertools.features.source import TermSource
 from hypertools.features.spellings import as_written, words_in
 from hypertools.features.stem_counts import incoming
+from hypertools.store.stems import stems_of
 from hypertools.store.web import Web
+from hypertools.text.stop_words import built_in_stop_words
 
 _AT_ONCE = 1 << 22
 
@@ -67,6 +74,53 @@ class Words(TermSource):
             web, words_in(web, self.text, page)[: self.head], term, shapes=self.shapes
         )
 
+    def plainness(self, terms: pa.Array) -> Floats:
+        if self.shapes:
+            return np.full(len(terms), _PLAINNESS_OF_SHAPES)
+        says_little = pc.or_(
+            pc.is_in(terms, _stop_stems()), pc.match_substring_regex(terms, "^([a-z]{1,2}|0[0.]*)$")
+        )
+        return np.where(to_numpy(says_little), _PLAINNESS_OF_STOP_WORDS, 1 if self.singles else 0.5)
+
+    def examples_in_words(
+        self, web: Web, where: Place, pages: Ints, examples: pa.Array
+    ) -> pa.Array:
+        if self.shapes:
+            return super().examples_in_words(web, where, pages, examples)
+        vocabulary = web.vocabulary
+        stem = find_strings(vocabulary.stems, examples)
+        word = self._commonest_words(web, where, pages, stem)
+        written = vocabulary.written.take(pa.array(word, mask=word < 0))
+        quoted = pc.binary_join_element_wise('"', written, '"', "")
+        # Phrases and numbers are few.
+        is_other = (word < 0) | to_numpy(pc.match_substring_regex(examples, "^0[0.]*$"))
+        others = []
+        for row in np.flatnonzero(is_other).tolist():
+            term, read = examples[row].as_py(), where.shares(pages[[row]], len(web)).indices
+            spellings = (s for page in read.tolist() for s in self.spellings(web, page, term))
+            others.append(self.in_words(term, written[row].as_py() or next(spellings, None)))
+        return pc.replace_with_mask(quoted, is_other, strings(others))
+
+    def _commonest_words(self, web: Web, where: Place, pages: Ints, stem: Ints) -> Ints:
+        """The word that each page's stem is most often written as there, or -1."""
+        vocabulary = web.vocabulary
+        words = np.flatnonzero(np.isin(vocabulary.stem, stem))
+        # In order of spelling, so that a tie does not depend on the other sites in the batch.
+        words = words[to_numpy(pc.sort_indices(vocabulary.written.take(words)))[::-1]]
+        column = np.full(len(vocabulary.stem), -1)
+        column[words] = np.arange(len(words))
+        own = web.words.get(self.text, web.snippet_words)
+        counts = count(own.head(self.head) if self.head else own, column, len(words))
+        if self.text not in web.words:
+            counts = _snippets_of_pages(web, self.text) @ counts
+        read = where.reader(counts)[0](pages)
+        read.sort_indices()
+        fitting = read.data * (vocabulary.stem[words[read.indices]] == per_entry(read, stem))
+        most, entry = row_maxima(read, fitting)
+        found = np.full(len(pages), -1)
+        found[most > 0] = words[read.indices[entry[most > 0]]]
+        return found
+
     def term_patterns(self) -> Iterator[tuple[str, str]]:
         if self.shapes:
             yield f"^{_SHAPE}( {_SHAPE})?$", "this view's terms are shapes, such as 'Aa' or 'AA000'"
@@ -76,6 +130,13 @@ class Words(TermSource):
             yield " ", "this view's terms are two words"
 
 
+@cache
+def _stop_stems() -> pa.Array:
+    words = strings(built_in_stop_words("english"))
+    return stems_of(words, pa.repeat("a", len(words)), "english")
+
+
+_PLAINNESS_OF_SHAPES, _PLAINNESS_OF_STOP_WORDS = 0.1, 0.1
 _NUMBER = re.compile("0[0.]*")
 _DIGITS = ("one digit", "two digits", "three digits", "four digits or more")
 _SHAPES = {
@@ -94,7 +155,7 @@ def _shape_in_words(shape: str) -> str:
 
 
 def _word_counts(web: Web, source: Words) -> Features:
-    vocabulary, links = web.vocabulary, web.links
+    vocabulary = web.vocabulary
     code, names = (
         (vocabulary.shape, vocabulary.shapes)
         if source.shapes
@@ -108,16 +169,17 @@ def _word_counts(web: Web, source: Words) -> Features:
         source.shared_counts(),
         lambda: _count_terms(web.snippet_words, source, code, len(names)),
     )
-    if source.text == "outgoing_anchors":
-        snippets = tally(links.source, links.anchor, (len(web), len(web.snippets)))
-    else:
-        snippets = incoming(
-            web,
-            {"anchors": links.anchor, "contexts": links.context, "list_headings": links.heading}[
-                source.text
-            ],
-        )
-    return Features((snippets @ counts).tocsc(), names, keys)
+    return Features((_snippets_of_pages(web, source.text) @ counts).tocsc(), names, keys)
+
+
+def _snippets_of_pages(web: Web, text: str) -> Sparse:
+    links = web.links
+    if text == "outgoing_anchors":
+        return tally(links.source, links.anchor, (len(web), len(web.snippets)))
+    return incoming(
+        web,
+        {"anchors": links.anchor, "contexts": links.context, "list_headings": links.heading}[text],
+    )
 
 
 def _count_terms(words: Runs, source: Words, code: Ints, width: int) -> tuple[Sparse, Ints]:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from hypertools.arrays.arrow import to_numpy
+from hypertools.explain.explain import explain
 from hypertools.hubs.hubs import top_hubs
 from hypertools.methods import Form
 from hypertools.report.markup import Html, join, link, note, table, tag
@@ -17,7 +18,6 @@ from hypertools.rules.model import Model
 from hypertools.rules.wording import clause_in_words
 from hypertools.score.clause_scorer import best_first, binding, clause_reason, fields_of
 from hypertools.score.evidence import Reason, witness
-from hypertools.score.explain import explain
 from hypertools.score.scorers import scorer_for
 from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.index import Index

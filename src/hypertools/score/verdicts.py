@@ -37,6 +37,7 @@ class Verdicts:
     is_answered: Bools
     answer: Ints  # the answered page that decided the page's class, or -1
     has_class: Bools  # shape (sites, classes): a new class is scored only where it was answered
+    has_precision: bool = False  # whether pages were left undecided to keep a precision
 
     @cached_property
     def best(self) -> Ints:
@@ -111,7 +112,11 @@ class Judge:
         kept = found.scored.predicted & (web.has_text | found.is_answered)[:, None]
         if self.precision is not None:
             kept &= found.scored.score >= self.model.least_score(self.precision)
-        return replace(found, scored=replace(found.scored, predicted=kept))
+        return replace(
+            found,
+            scored=replace(found.scored, predicted=kept),
+            has_precision=self.precision is not None,
+        )
 
     def _modest(self, web: Web, scored: Scored) -> tuple[Scored, Bools, Bools]:
         if not self.model.profiles:

@@ -1,17 +1,18 @@
 """Scoring pages by sums of weights, as the default method does."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import dictionary_encode, find_strings, strings, to_numpy
-from hypertools.arrays.numeric import Array, Bools, Floats, Ints, run_starts, slices
-from hypertools.arrays.sparse import Sparse, per_entry, with_data
+from hypertools.arrays.numeric import Array, Bools, Floats, Ints
+from hypertools.arrays.sparse import Sparse
 from hypertools.features.matrix import Terms
 from hypertools.features.places import PLACES, UNLINKED, lacks_its_links, place, unlinked
 from hypertools.features.source import TermSource
@@ -22,31 +23,22 @@ from hypertools.rules.file.writer import weight_text
 from hypertools.rules.model import Model
 from hypertools.rules.wording import weight_in_words
 from hypertools.score.evidence import Account, Reason, witness
+from hypertools.score.weight_block import WeightBlock
+from hypertools.score.weightiest import weightiest_rules
 from hypertools.store.web import ALL_FIELDS, PLAIN_FIELDS, Web
 from hypertools.tables.scores import Scored, significant
 
 _WITNESSES = 3
 _PHRASES = " phrases"  # after the name of a view of single words: the same text in pairs
-_ENTRIES_AT_ONCE = 1 << 22
 
 
 @dataclass(frozen=True)
 class _Weights:
     """One view's weights, as terms by places by classes. `row` is each one's row in the model."""
 
+    names: pa.Array
     terms: Terms
     places: list[str]
-    value: Floats
-    row: Ints
-
-
-@dataclass(frozen=True)
-class _Block:
-    """The weights of one view at one place, for the terms that a web has."""
-
-    view: str
-    place: str
-    matrix: Sparse
     value: Floats
     row: Ints
 
@@ -93,7 +85,9 @@ class WeightScorer:
             )
             np.add.at(value, (term, where, owner[rows]), to_numpy(weights["weight"])[rows])
             row[term, where, owner[rows]] = rows
-            self.weights[name] = _Weights(self.terms.take(used), places.to_pylist(), value, row)
+            self.weights[name] = _Weights(
+                terms.take(used), self.terms.take(used), places.to_pylist(), value, row
+            )
         self.fields = self._fields()
 
     def _fields(self) -> set[str]:
@@ -118,14 +112,14 @@ class WeightScorer:
             yield from views
             web.forget(shared)
 
-    def _alone(self, web: Web) -> Bools:
+    def judged_alone(self, web: Web) -> Bools:
         """The pages that are judged without their links."""
         if self.skips_links:
             return lacks_its_links(web)
         has_rules = any(UNLINKED in weights.places for weights in self.weights.values())
         return unlinked(web) & has_rules
 
-    def _applies(self, block: _Block, alone: Bools) -> Bools:
+    def applies(self, block: WeightBlock, alone: Bools) -> Bools:
         """The pages for which a block's rules count."""
         if block.place == UNLINKED:
             return alone
@@ -145,7 +139,7 @@ class WeightScorer:
         terms = terms[np.argsort(column[terms])]
         return found.matrix[:, column[terms]], terms
 
-    def _blocks(self, web: Web) -> Iterator[_Block]:
+    def _blocks(self, web: Web) -> Iterator[WeightBlock]:
         among_stems = self.terms.find_words(web.vocabulary.stems)
         # In a fixed order, so that reordering the file's lines cannot change a sum.
         for view in self._in_frugal_order(web):
@@ -153,26 +147,37 @@ class WeightScorer:
             matrix, terms = self._known_terms(web, view, among_stems)
             matrix = matrix.tocsr()
             for number, name in sorted(enumerate(weights.places), key=lambda item: item[1]):
-                yield _Block(
+                yield WeightBlock(
                     view.removesuffix(_PHRASES),
                     name,
                     matrix,
                     weights.value[terms, number],
                     weights.row[terms, number],
+                    weights.names,
+                    terms,
                 )
 
-    def _used_blocks(self, web: Web) -> list[_Block]:
-        """Without the rules for unlinked pages, if the web has none."""
-        has_unlinked = unlinked(web).any()
-        return [block for block in self._blocks(web) if has_unlinked or block.place != UNLINKED]
+    def used_blocks(self, web: Web) -> list[WeightBlock]:
+        """Without the rules for unlinked pages, if the web has none.
 
-    def _sums(self, web: Web, blocks: list[_Block]) -> tuple[Floats, Floats]:
+        The web keeps those of its last scorer, so that reasons need not count its words again.
+        """
+        last: dict[WeightScorer, list[WeightBlock]] = web.remember("blocks", dict)
+        if self not in last:
+            last.clear()
+            has_unlinked = unlinked(web).any()
+            last[self] = [
+                block for block in self._blocks(web) if has_unlinked or block.place != UNLINKED
+            ]
+        return last[self]
+
+    def _sums(self, web: Web, blocks: list[WeightBlock]) -> tuple[Floats, Floats]:
         """Each page's sum with its bias, and the same once centred. Shape (pages, classes)."""
-        alone = self._alone(web)[:, None]
+        alone = self.judged_alone(web)[:, None]
         # By place, and by whether the rules count for a page that is judged without its links.
         read: dict[tuple[str, bool], Floats] = {}
         for block in blocks:
-            key = block.place, bool(self._applies(block, np.ones(1, bool))[0])
+            key = block.place, bool(self.applies(block, np.ones(1, bool))[0])
             read[key] = read.get(key, 0) + (block.matrix @ block.value).astype(np.float64)
         linked, without_links = np.zeros((2, len(web), len(self.bias)))
         for (name, counts_alone), values in sorted(read.items()):
@@ -187,7 +192,7 @@ class WeightScorer:
 
     def _probabilities(self, web: Web, sums: Floats, centred_sums: Floats) -> tuple[Floats, Array]:
         chances = Calibration.of(self.model).probabilities(web, centred_sums)
-        if self.skips_links and (alone := self._alone(web)).any():
+        if self.skips_links and (alone := self.judged_alone(web)).any():
             chances[alone] = Calibration.of(self.model, unlinked=True).probabilities(
                 web, centred_sums
             )[alone]
@@ -201,23 +206,23 @@ class WeightScorer:
         return self.score(web, with_rules=False).score
 
     def score(self, web: Web, *, with_rules: bool = True) -> Scored:
-        blocks = self._used_blocks(web)
+        blocks = self.used_blocks(web)
         score, predicted = self._probabilities(web, *self._sums(web, blocks))
         rule = np.zeros(score.shape, np.int32)
         if with_rules:
             best = score.argmax(1)
-            weightiest = _weightiest(
-                web, blocks, best, partial(self._applies, alone=self._alone(web))
+            weightiest = weightiest_rules(
+                web, blocks, best, partial(self.applies, alone=self.judged_alone(web))
             )
             rule[np.arange(len(web)), best] = self.lines[weightiest]
         return Scored(score, predicted, rule)
 
     def explain(self, web: Web, pages: Sequence[int], top: int) -> Iterator[list[Account]]:
-        every_block, alone = self._used_blocks(web), self._alone(web)
+        every_block, alone = self.used_blocks(web), self.judged_alone(web)
         sums, adjusted = self._sums(web, every_block)
         score, predicted = self._probabilities(web, sums, adjusted)
         for page in pages:
-            blocks = [block for block in every_block if self._applies(block, alone)[page]]
+            blocks = [block for block in every_block if self.applies(block, alone)[page]]
             shares = {
                 name: place(web, name).shares(np.array([page]), len(web))
                 for name in {b.place for b in blocks}
@@ -264,7 +269,7 @@ class WeightScorer:
     def _reason(
         self,
         web: Web,
-        block: _Block,
+        block: WeightBlock,
         term: int,
         column: int,
         amount: float,
@@ -280,43 +285,3 @@ class WeightScorer:
         shown = next((w.words[0] for w in witnesses if w.words), None)
         says = weight_in_words(block.place, block.view, weight["term"], shown)
         return Reason(weight["line"], weight_text(weight), says, amount, witnesses)
-
-
-def _row_maxima(matrix: Sparse, values: Array) -> tuple[Floats, Ints]:
-    """Of `values`, one for each entry: each row's largest, or 0, and the entry that has it."""
-    filled = np.flatnonzero(np.diff(matrix.indptr))
-    largest, entry = np.zeros(matrix.shape[0], values.dtype), np.zeros(matrix.shape[0], np.int64)
-    largest[filled] = np.maximum.reduceat(values, matrix.indptr[filled])
-    found = np.flatnonzero(values == per_entry(matrix, largest))
-    rows = np.searchsorted(matrix.indptr, found, "right") - 1
-    first = run_starts(rows)
-    entry[rows[first]] = found[first]
-    return largest, entry
-
-
-def _weightiest(
-    web: Web, blocks: list[_Block], target: Ints, applies: Callable[[_Block], Bools]
-) -> Ints:
-    """For each page, the weight that adds most to its target class, as a row of the model or -1."""
-    most, row = np.zeros(len(web)), np.full(len(web), -1)
-
-    def consider(block: _Block, pages: Ints, matrix: Sparse) -> None:
-        amounts = matrix.data * block.value[matrix.indices, per_entry(matrix, target[pages])]
-        largest, entry = _row_maxima(matrix, amounts)
-        better = np.flatnonzero(largest > most[pages])
-        most[pages[better]] = largest[better]
-        row[pages[better]] = block.row[matrix.indices[entry[better]], target[pages[better]]]
-
-    for block in sorted(blocks, key=lambda block: (block.place != "page", block.matrix.nnz)):
-        matrix, where = block.matrix, place(web, block.place)
-        # No term adds more than the length of what it is a part of, so most pages are ruled out.
-        squares = with_data(matrix, np.square(matrix.data)) @ np.square(np.maximum(block.value, 0))
-        bound = where.gather(np.sqrt(squares))[np.arange(len(web)), target]
-        open_ = np.flatnonzero((bound * 1.0001 > most) & applies(block))
-        if not len(open_):
-            continue
-        reader, sizes = where.reader(matrix)
-        for part in slices(sizes[open_], _ENTRIES_AT_ONCE):
-            pages = open_[part]
-            consider(block, pages, reader(pages))
-    return row

@@ -1,0 +1,1 @@
+"""Why a page got its class, in plain words."""
