@@ -1,5 +1,7 @@
 """Every step as a typed call. Tables go in as files or Arrow tables, and come out as Arrow."""
 
+from hypertools.classify.classify import classify, classify_to_file
+from hypertools.classify.summary import Classified
 from hypertools.crawl.ingest import Ingested, ingest
 from hypertools.crawl.options import IngestOptions
 from hypertools.crossval.crossval import crossval
@@ -18,6 +20,7 @@ from hypertools.info import info
 from hypertools.label.label import label
 from hypertools.learn.learn import learn
 from hypertools.learn.options import LearnOptions
+from hypertools.preparation import Preparation
 from hypertools.report.report import report
 from hypertools.rules.file.reader import load_model
 from hypertools.rules.file.writer import write_model
@@ -32,6 +35,7 @@ from hypertools.text.preprocess import Preprocessed, preprocess
 from hypertools.workers.dispatch import Workers
 
 __all__ = [
+    "Classified",
     "DataError",
     "Evaluation",
     "Explanation",
@@ -41,10 +45,13 @@ __all__ = [
     "Ingested",
     "LearnOptions",
     "Model",
+    "Preparation",
     "Preprocessed",
     "Sites",
     "UsageError",
     "Workers",
+    "classify",
+    "classify_to_file",
     "crossval",
     "curves",
     "doubtful_labels",

@@ -18,3 +18,4 @@ DEFAULT_MIN_POSITIVES = 1
 DEFAULT_SUGGESTIONS = 20
 DEFAULT_TITLE = "Page classes"
 DEFAULT_NAMESPACE = "urn:hypertools:"
+STARTER_MODEL = "builtin:page-types"

@@ -7,7 +7,7 @@ from hypertools.cli import shared
 
 
 @click.command("crossval", short_help="Score each labelled site with rules from the others.")
-@click.argument("index", type=shared.PATH)
+@click.argument("index", metavar="INDEX...", nargs=-1, required=True, type=shared.PATH)
 @shared.labels(required=True)
 @shared.relations
 @shared.classes_file

@@ -9,7 +9,7 @@ from hypertools.messages import counted
 
 
 @click.command("learn", short_help="Learn rules from labelled pages.")
-@click.argument("index", type=shared.PATH)
+@click.argument("index", metavar="INDEX...", nargs=-1, required=True, type=shared.PATH)
 @shared.labels(required=True)
 @shared.relations
 @shared.output("The rules file to write.")

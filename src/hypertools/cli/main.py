@@ -18,8 +18,8 @@ from hypertools.messages import plain_text
 
 # In the order of the pipeline.
 COMMANDS = (
-    *("label", "groups", "ingest", "preprocess", "suggest", "learn", "score", "hubs", "explain"),
-    *("crossval", "evaluate", "report", "export", "info"),
+    *("classify", "label", "groups", "ingest", "preprocess", "suggest", "learn", "score", "hubs"),
+    *("explain", "crossval", "evaluate", "report", "export", "info"),
 )
 _INTERRUPTED = 130
 
@@ -60,14 +60,13 @@ def _say(message: str) -> None:
 @click.version_option(__version__, message="hypertools %(version)s")
 @click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
 def hypertools(quiet: bool) -> None:
-    """Label some pages of a few websites, then classify every page of sites never seen, from their
-    words and their links, with rules that you can read.
+    """Classify every page of a website from its words, its markup and its links, with rules and
+    reasons that you can read.
 
     \b
-        hypertools ingest crawl.warc.gz -o corpus
-        hypertools preprocess corpus -o index
-        hypertools learn index --labels labels.csv -o model.rules
-        hypertools score model.rules index --best
+        hypertools classify crawl.warc.gz -o pages.xlsx
+        hypertools label crawl.warc.gz -o answers.csv
+        hypertools classify crawl.warc.gz --labels answers.csv -o pages.xlsx
     """
     logger = logging.getLogger("hypertools")
     logger.handlers = [_Messages()]

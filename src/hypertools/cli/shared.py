@@ -44,10 +44,22 @@ def bundled(name: str, build: Callable[..., object], *options: Decorator) -> Dec
     return apply
 
 
-def _sites(**values: Any) -> object:
+def _sites(**values: Any) -> Any:
     from hypertools.store.sites import Sites
 
     return Sites(**values)
+
+
+def _ingest_options(only: Any, exclude: Any, **values: Any) -> Any:
+    from hypertools.crawl.options import IngestOptions
+
+    return IngestOptions(**values, sites=_sites(only=only, exclude=exclude))
+
+
+def _preparation(keep: str | None, language: str | None, **values: Any) -> object:
+    from hypertools.preparation import Preparation
+
+    return Preparation(_ingest_options(**values), language, keep)
 
 
 def _workers(**values: Any) -> object:
@@ -75,9 +87,7 @@ def labels(*, required: bool = False) -> Decorator:
 
 
 TABLE = "The file to write: .xlsx, .parquet, .csv, .tsv or .jsonl."
-sites = bundled(
-    "sites",
-    _sites,
+_site_options = together(
     click.option(
         "--site", "only", metavar="NAME", multiple=True, help="Use only this site. Repeatable."
     ),
@@ -88,6 +98,55 @@ sites = bundled(
         multiple=True,
         help="Leave this site out. Repeatable.",
     ),
+)
+sites = bundled("sites", _sites, _site_options)
+sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
+_reading_options = together(
+    click.option(
+        "--site-by",
+        type=choice(choices.SITE_RULES),
+        help="What makes a site. Default: the host, less a leading www.",
+    ),
+    click.option(
+        "--base-url",
+        metavar="URL",
+        help="The address of a plain folder of pages, such as a static site's build.",
+    ),
+    click.option(
+        "--parser",
+        type=choice(choices.PARSERS),
+        default=choices.DEFAULT_PARSER,
+        show_default=True,
+        help="The HTML reader.",
+    ),
+    click.option(
+        "--url-column",
+        metavar="NAME",
+        help="In JSON and Parquet; a.b is b inside a. Default: url, or a like name.",
+    ),
+    click.option(
+        "--html-column",
+        metavar="NAME",
+        help="In JSON and Parquet. Default: html, or a like name.",
+    ),
+    _site_options,
+)
+reading = bundled("options", _ingest_options, _reading_options)
+preparation = bundled(
+    "preparation",
+    _preparation,
+    click.option(
+        "--keep",
+        metavar="DIR",
+        type=PATH,
+        help="Keep the corpus and the index here, for later runs on the same input.",
+    ),
+    click.option(
+        "--language",
+        metavar="NAME",
+        help="Any language that Snowball stems. Default: the model's, or english.",
+    ),
+    _reading_options,
 )
 _jobs = click.option(
     "-j",
@@ -117,7 +176,9 @@ precision = click.option(
 
 
 def model(what: str) -> Decorator:
-    return click.option("--model", type=PATH, help=f"{what}: a rules file, or builtin:page-types.")
+    return click.option(
+        "--model", type=PATH, help=f"{what}: a rules file, or {choices.STARTER_MODEL}."
+    )
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

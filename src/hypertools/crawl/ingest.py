@@ -100,7 +100,7 @@ def _ingest(
 ) -> Ingested:
     run = os.urandom(8).hex()
     piped = any(map(is_piped, sources))
-    job = run if piped else f"{fingerprint(repr((options, cut, *map(_state, sources)))):x}"
+    job = run if piped else f"{fingerprint(repr((options, cut, *map(source_state, sources)))):x}"
     with building(output, "corpus", job) as build, workers.kept() as workers:
         sources = [_spool(build, n, s) if is_piped(s) else s for n, s in enumerate(sources)]
         # A false cut in a WARC file means starting again, which a pipe does not allow.
@@ -148,7 +148,7 @@ def _ingest(
     return result
 
 
-def _state(source: Source) -> object:
+def source_state(source: Source) -> object:
     """All that tells whether a source has changed."""
     if source.listing is not None:
         paths, sizes, times, refusals = zip(*source.listing) if source.listing else [()] * 4

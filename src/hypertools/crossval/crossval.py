@@ -8,6 +8,7 @@ from urllib.parse import quote
 import numpy as np
 import pyarrow as pa
 
+from hypertools.arrays.numeric import find_first
 from hypertools.crossval.folds import Fold, make_folds
 from hypertools.errors import UsageError
 from hypertools.files import files
@@ -22,7 +23,7 @@ from hypertools.score.pair_scorer import PairScorer
 from hypertools.score.score import verdicts_table
 from hypertools.score.scorers import scorer_for
 from hypertools.score.verdicts import Judge, check_precision
-from hypertools.store.index import Index
+from hypertools.store.several import IndexSource, open_indexes
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.tables.labels import LabelSource
 from hypertools.tables.membership import Membership, certain
@@ -38,7 +39,7 @@ def model_file(folder: PathLike, fold: str) -> str:
 
 @guarding()
 def crossval(
-    index: PathLike,
+    index: IndexSource,
     labels: LabelSource,
     options: LearnOptions | None = None,
     *,
@@ -62,7 +63,7 @@ def crossval(
     if precision is not None and relations is not None:
         raise UsageError("--precision is for classes, and not for --relations")
     check_precision(precision)
-    opened = Index(index, sites)
+    opened = open_indexes(index, sites)
     training = Training.open(opened, labels, relations, options or LearnOptions())
     splits = make_folds(training, folds, leave_out)
     if check_rows and not training.relations:
@@ -70,7 +71,7 @@ def crossval(
         check_rows(sum(int(pages.sum()) for pages in scored) * len(training.targets))
     membership = None if classes is None else Membership(classes)
     if membership:
-        membership.require_pages_of(opened)
+        membership.require_pages_of(opened[0])
     if models is not None:
         for fold in splits:
             files.check_writable(model_file(models, fold.name))
@@ -111,8 +112,11 @@ def _fold(
     else:
         judge = Judge(model, scorer_for(model), test.evidence, precision=precision)
         table = verdicts_table(web, judge.verdicts(web))[0]
-    if fold.pages is not None:
-        table = table.filter(np.repeat(fold.pages, len(model.targets)))
+        # Of a page that is in several crawls, only the last counts.
+        is_last = find_first(web.key[::-1], web.key) == np.arange(len(web))[::-1]
+        table = table.filter(
+            np.repeat(is_last if fold.pages is None else is_last & fold.pages, len(model.targets))
+        )
     table = table.append_column("fold", pa.repeat(fold.name, len(table)))
     return table, model if keep_model else None
 

@@ -28,7 +28,7 @@ class Fold:
 
 
 def make_folds(training: Training, folds: int | None, leave_out: int | None) -> list[Fold]:
-    names = training.web.site_names
+    names, family = sorted({*training.web.site_names}), training.web.family
     if folds is not None and leave_out is not None:
         raise UsageError("--folds and --leave-out are two ways to make the folds; give one")
     if folds is not None and not 2 <= folds <= MOST_FOLDS:
@@ -41,11 +41,11 @@ def make_folds(training: Training, folds: int | None, leave_out: int | None) -> 
     if folds >= len(names):
         return _every_set_of_sites(training, 1)
     fold_of_site = deal_sites(np.zeros(len(names), np.int64), folds)
-    return [Fold(f"fold-{n + 1}", fold_of_site == n) for n in range(folds)]
+    return [Fold(f"fold-{n + 1}", fold_of_site[family] == n) for n in range(folds)]
 
 
 def _every_set_of_sites(training: Training, size: int) -> list[Fold]:
-    names = training.web.site_names
+    names, family = sorted({*training.web.site_names}), training.web.family
     if not 0 < size < len(names):
         raise DataError(
             f"{training.labels_name}: has labels on {len(names)} of the sites, and leaving"
@@ -57,7 +57,7 @@ def _every_set_of_sites(training: Training, size: int) -> list[Fold]:
             f" {MOST_FOLDS:,} folds; use --folds"
         )
     return [
-        Fold("+".join(names[n] for n in sites), np.isin(np.arange(len(names)), sites))
+        Fold("+".join(names[n] for n in sites), np.isin(family, sites))
         for sites in combinations(range(len(names)), size)
     ]
 
@@ -76,4 +76,6 @@ def _folds_of_pages(training: Training, folds: int) -> list[Fold]:
     # Unlabelled pages are dealt last, so that every page is scored once.
     kind = np.where(labels.known, labels.positive.argmax(1), len(labels.classes))
     fold = deal_pages(web, np.ones(len(web), bool), kind, folds)
-    return [Fold(f"fold-{n + 1}", np.ones(1, bool), fold == n) for n in range(folds)]
+    return [
+        Fold(f"fold-{n + 1}", np.ones(len(web.site_names), bool), fold == n) for n in range(folds)
+    ]

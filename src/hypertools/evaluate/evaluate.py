@@ -195,7 +195,7 @@ def evaluate(
     if relations is not None:
         given = Relations(relations)
     elif labels is not None:
-        given = labels if isinstance(labels, Labels) else Labels(labels)
+        given = labels if isinstance(labels, Labels) else Labels.of(labels)
     else:
         raise UsageError("give --labels to measure classes, or --relations to measure pairs")
     directory = None if index is None else Index(index).directory()

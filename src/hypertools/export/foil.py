@@ -37,7 +37,7 @@ def export_foil(
     Pages are p1, p2 and so on, in the index's order. Those of `test_sites` become test cases.
     """
     files.check_writable(output)
-    opened, rows = Index(index, sites), Labels(labels)
+    opened, rows = Index(index, sites), Labels.of(labels)
     evidence = LearnOptions(without=without).evidence(
         LearnOptions("foil", without=without).method_for(relations=False)
     )

@@ -1,5 +1,6 @@
 """The table of a site's groups, whose rows can serve as labels."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -12,8 +13,8 @@ from hypertools.errors import DataError
 from hypertools.features.groups import groups as find_groups
 from hypertools.files.paths import PathLike
 from hypertools.groups.patterns import group_names
+from hypertools.preparation import Preparation, prepared
 from hypertools.store.index import Index
-from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.web import Web
 from hypertools.tables.labels import GROUP_SCOPE
 from hypertools.tables.reader import TableSource, source_name
@@ -72,23 +73,24 @@ def _groups_of_shard(index: Index, predicted: pa.Table | None, sites: Ints) -> p
 
 
 def groups(
-    index: PathLike,
+    sources: PathLike | Sequence[PathLike],
     scores: TableSource | None = None,
     *,
-    sites: Sites = ALL_SITES,
+    preparation: Preparation | None = None,
     workers: Workers = ALL_CORES,
 ) -> pa.Table:
     """A row for each group of pages that are made alike, each site's largest first.
 
     Given `scores`, `class` is the group's commonest. A row with a class labels its whole group.
     """
-    opened = Index(index, sites)
-    if not opened.has("markup"):
-        raise DataError(f"{opened.name}: has no markup; ingest and preprocess the crawl again")
     predicted = None if scores is None else _best_classes(scores)
-    table = pa.concat_tables(
-        workers.map(partial(_groups_of_shard, opened, predicted), opened.shards(), "grouping")
-    )
+    with prepared(sources, preparation or Preparation(), workers) as ready:
+        index = ready.index
+        if not index.has("markup"):
+            raise DataError(f"{index.name}: has no markup; ingest and preprocess the crawl again")
+        table = pa.concat_tables(
+            workers.map(partial(_groups_of_shard, index, predicted), index.shards(), "grouping")
+        )
     if scores is not None and predicted and not pc.any(pc.not_equal(table["class"], "")).as_py():
-        raise DataError(f"{source_name(scores)}: scores no page of {opened.name}; give its index")
+        raise DataError(f"{source_name(scores)}: scores no page of {index.name}")
     return table

@@ -12,12 +12,13 @@ from hypertools.files.paths import PathLike
 from hypertools.label.answer_file import AnswerFile
 from hypertools.label.terminal import END_OF_INPUT, ENTER, Terminal, require_terminal
 from hypertools.messages import counted, plain_text
+from hypertools.preparation import Preparation, prepared
+from hypertools.rules.file.reader import load_model
 from hypertools.rules.model import Model
 from hypertools.score.score import open_answers
 from hypertools.score.scorers import open_model, require_classes
 from hypertools.score.verdicts import Judge
 from hypertools.store.index import Index
-from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.store.web import Web
 from hypertools.suggest.interviews import (
     POOL_PAGES,
@@ -25,6 +26,8 @@ from hypertools.suggest.interviews import (
     interview_without_model,
     pool,
 )
+from hypertools.tables.labels import Labels
+from hypertools.workers.dispatch import ALL_CORES, Workers
 
 log = logging.getLogger(__name__)
 # With a model, sites are drawn at random until they have this many pages.
@@ -36,20 +39,27 @@ _EXAMPLE_TITLES = 3
 
 
 def label(
-    index: PathLike,
+    sources: PathLike | Sequence[PathLike],
     output: PathLike,
     *,
     model: Model | PathLike | None = None,
     labels: Sequence[PathLike] = (),
     without: Sequence[str] = (),
-    sites: Sites = ALL_SITES,
+    preparation: Preparation | None = None,
+    workers: Workers = ALL_CORES,
 ) -> int:
     """Ask about pages until the person quits, and return how many answers were added to
     `output`.
     """
     require_terminal()
     file = AnswerFile(output)
-    interview = _open(Index(index, sites), model, [*labels, *[output] * file.has_rows], without)
+    if model is not None and without:
+        raise UsageError("--without is for learning; a --model reads what it was learned with")
+    given = [*labels, *[output] * file.has_rows]
+    answers = Labels(given, allow_empty=True) if given else None
+    loaded = None if model is None else require_classes(load_model(model))
+    with prepared(sources, (preparation or Preparation()).for_model(loaded), workers) as ready:
+        interview = _open(ready.index, loaded, open_answers(answers, ready.index), without)
     with Terminal() as terminal:
         dialogue = _Dialogue(interview, file, terminal)
         with suppress(KeyboardInterrupt):
@@ -60,11 +70,8 @@ def label(
 
 
 def _open(
-    index: Index, model: Model | PathLike | None, labels: Sequence[PathLike], without: Sequence[str]
+    index: Index, model: Model | None, answers: Labels | None, without: Sequence[str]
 ) -> Interview:
-    if model is not None and without:
-        raise UsageError("--without is for learning; a --model reads what it was learned with")
-    answers = open_answers([*labels], index) if labels else None
     sites = pool(index, POOL_PAGES if model is None else _MOST_PAGES, 0)
     if len(sites) < index.chosen.sum():
         log.info(
@@ -74,7 +81,7 @@ def _open(
         )
     if model is None:
         return interview_without_model(index, answers, sites, without)
-    judge = Judge.of(require_classes(open_model(model, index)), index, answers)
+    judge = Judge.of(open_model(model, index), index, answers)
     return interview_with_model(index, judge, sites)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hypertools.arrays.numeric import Bools, Ints
+from hypertools.arrays.numeric import Bools, Ints, run_starts
 from hypertools.store.web import Web
 
 
@@ -18,5 +18,7 @@ def deal_pages(web: Web, known: Bools, label: Ints, folds: int) -> Ints:
     Each label's pages are dealt out in turn, so that every fold has its share of the rare ones.
     """
     fold, pages = np.full(len(web), -1), np.flatnonzero(known)
-    fold[pages[np.lexsort((web.key[pages], label[pages]))]] = np.arange(len(pages)) % folds
+    pages = pages[np.lexsort((web.key[pages], label[pages]))]
+    # Two crawls of one page stay together.
+    fold[pages] = (np.cumsum(run_starts(web.key[pages])) - 1) % folds
     return fold

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from hypertools.errors import DataError
-from hypertools.files.paths import PathLike
 from hypertools.learn.baselines.knn import learn_knn
 from hypertools.learn.baselines.naive_bayes import learn_bayes
 from hypertools.learn.clauses.foil import learn_foil
@@ -20,7 +19,7 @@ from hypertools.methods import Form
 from hypertools.rules.file.writer import numbered
 from hypertools.rules.model import Model, Setting
 from hypertools.rules.seen_pages import SeenPages
-from hypertools.store.index import Index
+from hypertools.store.several import IndexSource, open_indexes
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.tables.labels import LabelSource
 from hypertools.tables.reader import TableSource
@@ -70,7 +69,7 @@ def _fit_classes(training: Training) -> Model:
 
 
 def learn(
-    index: PathLike,
+    index: IndexSource,
     labels: LabelSource,
     options: LearnOptions | None = None,
     *,
@@ -79,9 +78,11 @@ def learn(
 ) -> Model:
     """Learn the classes in `labels` or, with `relations`, the relations between their pages.
 
-    Only the sites that have labels are read.
+    `index` may be a list of several. Only the sites that have labels are read.
     """
-    training = Training.open(Index(index, sites), labels, relations, options or LearnOptions())
+    training = Training.open(
+        open_indexes(index, sites), labels, relations, options or LearnOptions()
+    )
     model = fit(training)
     if model.form is Form.CLAUSES:
         for target in sorted({*model.targets} - {clause.target for clause in model.clauses}):

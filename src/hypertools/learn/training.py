@@ -3,16 +3,17 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from hypertools.answers.beliefs import answers_on
 from hypertools.arrays.numeric import Bools
-from hypertools.errors import DataError
+from hypertools.errors import DataError, UsageError
 from hypertools.features.fields import FIELDS, MARKUP_CLAUSE_FIELDS
 from hypertools.learn.options import LearnOptions
 from hypertools.messages import some_of
 from hypertools.methods import METHODS, Form
 from hypertools.rules.model import Setting
-from hypertools.store.index import Index
+from hypertools.store.index import Index, load_together
 from hypertools.store.web import ALL_FIELDS, PLAIN_FIELDS, Web
 from hypertools.tables.labels import Labelled, Labels, LabelSource
 from hypertools.tables.names import choose_names
@@ -37,16 +38,25 @@ class Training:
 
     @classmethod
     def open(
-        cls, index: Index, labels: LabelSource, relations: TableSource | None, options: LearnOptions
+        cls,
+        indexes: Index | Sequence[Index],
+        labels: LabelSource,
+        relations: TableSource | None,
+        options: LearnOptions,
     ) -> "Training":
         method = options.method_for(relations=relations is not None)
-        index.use_installed_stemmer()
-        rows = Labels(labels)
+        indexes = [indexes] if isinstance(indexes, Index) else indexes
+        for index in indexes:
+            index.use_installed_stemmer()
+        rows = Labels.of(labels)
         pairs = None if relations is None else Relations(relations)
-        if not index.has("markup"):
+        plain = next((index for index in indexes if not index.has("markup")), None)
+        if plain:
+            if any(index.has("markup") for index in indexes):
+                log.info("%s: has no markup, so none is learned from any index", plain.name)
             if "markup" in options.with_views:
                 raise DataError(
-                    f"{index.name}: has no markup; ingest and preprocess the crawl again"
+                    f"{plain.name}: has no markup; ingest and preprocess the crawl again"
                 )
             options = replace(options, without=[*options.without, "markup"])
         fields: Sequence[str] = options.evidence(method)
@@ -56,10 +66,18 @@ class Training:
             fields = ALL_FIELDS if "markup" in fields else PLAIN_FIELDS
         elif "markup" in fields:
             fields = (*PLAIN_FIELDS, "markup")
-        if rows.has_group_rows and index.has("markup"):
+        if rows.has_group_rows and not plain:
             fields = (*fields, "markup")
-        web = index.load((pairs or rows).sites_in(index), fields)
+        find = pairs.sites_in if pairs else partial(rows.sites_in, report=len(indexes) == 1)
+        web = load_together([(index, find(index)) for index in indexes], fields)
+        if pairs and web.family.max() + 1 < len(web.family):
+            raise UsageError(
+                "--relations takes each site from one index only; leave out the older crawl"
+            )
         labelled = answers_on(web, rows, required=True)
+        if len(indexes) > 1:  # a label holds for its URL in every crawl
+            rows.match(web.url, web.directory, report=all(index.chosen.all() for index in indexes))
+            labelled = labelled.take(web.directory.find(web.key))
         if options.unlabelled == "negative":
             labelled = labelled.with_the_rest_negative(web.site)
         if pairs:
@@ -67,7 +85,7 @@ class Training:
             targets = choose_names(pairs.names, options.classes, missing)
         else:
             targets = _classes_to_learn(labelled, options.classes, rows.name)
-        return cls(web, labelled, pairs, targets, method, options, index.settings, rows.name)
+        return cls(web, labelled, pairs, targets, method, options, indexes[0].settings, rows.name)
 
     @property
     def names(self) -> list[str]:

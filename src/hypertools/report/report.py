@@ -60,7 +60,7 @@ def report(
     tables = {name: read_scores(source, SCORES) for name, source in named_systems(scores).items()}
     name, table = next(iter(tables.items()))
     opened = None if index is None else Index(index)
-    truth = None if labels is None else Labels(labels)
+    truth = None if labels is None else Labels.of(labels)
     pages = Pages.of(table, name, truth, opened)
     model_of_fold = _models(model, opened) if model is not None and opened else None
 

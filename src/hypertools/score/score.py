@@ -50,7 +50,7 @@ def open_answers(labels: LabelSource | None, index: Index) -> Labels | None:
     """
     if labels is None:
         return None
-    rows = Labels(labels, allow_empty=True)
+    rows = Labels.of(labels, allow_empty=True)
     if not rows.urls:
         return None
     if index.chosen.all():

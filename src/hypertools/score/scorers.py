@@ -35,10 +35,10 @@ def fields_needed(model: Model) -> set[str]:
     return fields_of(model) if model.form is Form.CLAUSES else scorer_for(model).fields
 
 
-def open_model(source: Model | PathLike, index: Index) -> Model:
+def open_model(source: Model | PathLike, index: Index, name: str = "") -> Model:
     """A model that can be used on this index: their words must have been cut and stemmed alike."""
     model = load_model(source)
-    name = "the model" if isinstance(source, Model) else source_name(source)
+    name = name or ("the model" if isinstance(source, Model) else source_name(source))
     if not model.targets:
         raise DataError(f"{name}: holds only hub patterns; use it with `hypertools hubs --model`")
     # The default method reads every word, so stop words make no difference to it.

@@ -1,6 +1,5 @@
 """What is said of each page in the end: the model's scores, its modesty, and a person's answers."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -55,7 +54,7 @@ class Judge:
     evidence: list[str]  # what both the model allows and the index has
     labels: Labels | None = None
     precision: float | None = None
-    for_likeness: Collection[str] = ()  # the fields beyond the plain ones
+    markup_fields: tuple[str, ...] = ()  # those that the index has
 
     @classmethod
     def of(
@@ -73,14 +72,20 @@ class Judge:
             evidence,
             labels,
             precision,
-            ["markup"] if index.has("markup") else [],
+            ("markup",) * index.has("markup"),
         )
 
-    def fields(self, *, likeness: bool = False) -> set[str]:
-        """What to load. With answers, or for `likeness`, that is more than the rules read."""
-        if not (self.labels or likeness):
-            return self.scorer.fields
-        return {*self.scorer.fields, *PLAIN_FIELDS, *self.for_likeness}
+    def fields(self, *, likeness: bool = False, groups: bool = False) -> set[str]:
+        """What to load.
+
+        With answers, or for `likeness` or `groups`, that is more than the rules read.
+        """
+        likeness = likeness or bool(self.labels)
+        return {
+            *self.scorer.fields,
+            *PLAIN_FIELDS * likeness,
+            *self.markup_fields * (likeness or groups),
+        }
 
     def verdicts(self, web: Web, *, explained: bool = True) -> Verdicts:
         """Unless they are to be `explained`, no time goes into finding each page's

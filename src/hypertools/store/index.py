@@ -41,7 +41,7 @@ class Index(Folder):
 
     def __init__(self, path: PathLike, sites: Sites = ALL_SITES) -> None:
         super().__init__(path, "index")
-        self.sites = read_sites(self)
+        self.sites, self.choice = read_sites(self), sites
         self._site_pages = to_numpy(self.sites["pages"])
         self._site_starts = offsets_of(self._site_pages)
         self._part_starts = offsets_of(np.array(self.manifest["parts"]))
@@ -85,20 +85,25 @@ class Index(Folder):
         hosts = pa.concat_arrays([hosts.flatten() for hosts in lists])
         return hosts.filter(self.chosen[site]), site[self.chosen[site]]
 
-    def _pages_of(self, sites: Ints) -> tuple[Ints, list[int]]:
+    def pages_of(self, sites: Ints) -> tuple[Ints, list[int]]:
         pages = ranges(self._site_starts[sites], self._site_pages[sites])
         return pages, distinct(np.searchsorted(self._part_starts, pages, "right") - 1).tolist()
 
-    def _rows(self, pages: Ints, part: int) -> PartRows:
+    def rows(self, pages: Ints, part: int) -> PartRows:
         first, stop = self._part_starts[part : part + 2].tolist()
         rows = pages[np.searchsorted(pages, first) : np.searchsorted(pages, stop)] - first
         return PartRows(part, rows, first, stop - first)
 
-    def addresses(self, sites: Ints, columns: Sequence[str] = ("url", "key")) -> pa.Table:
-        """Columns of some sites' pages, and their site's number, without the cost of `load`."""
-        pages, parts = self._pages_of(sites)
+    def addresses(
+        self, sites: Ints, columns: Sequence[str] = ("url", "key"), corpus: Folder | None = None
+    ) -> pa.Table:
+        """Columns of some sites' pages, and their site's number, without the cost of `load`.
+
+        The columns may be those of the `corpus` that the index was made from.
+        """
+        pages, parts = self.pages_of(sites)
         table = pa.concat_tables(
-            self._rows(pages, part).read(self, "pages", columns) for part in parts
+            self.rows(pages, part).read(corpus or self, "pages", columns) for part in parts
         )
         return table.append_column("site", pa.array(np.repeat(sites, self._site_pages[sites])))
 
@@ -106,9 +111,9 @@ class Index(Folder):
         """The keys and aliases of some sites' pages, which are numbered as in `addresses`."""
         sites = np.flatnonzero(self.chosen) if sites is None else sites
         keys = to_numpy(self.addresses(sites, ["key"])["key"])
-        return Directory(keys, self._aliases(*self._pages_of(sites)))
+        return Directory(keys, self.aliases(*self.pages_of(sites)))
 
-    def _aliases(self, pages: Ints, parts: Sequence[int]) -> pa.Table:
+    def aliases(self, pages: Ints, parts: Sequence[int]) -> pa.Table:
         table = pa.concat_tables(read_aliases(self, n, self._part_starts[n]) for n in parts)
         return renumbered(table, find_sorted(pages, to_numpy(table["page"])))
 
@@ -130,36 +135,55 @@ class Index(Folder):
         Without `quotes`, anchors and contexts have their words but not their text.
         """
         sites = np.flatnonzero(self.chosen) if sites is None else sites
-        pages, parts = self._pages_of(sites)
-        vocabulary, word_numbers = self._vocabulary(parts if set(fields) - {"links"} else [])
-        loader = WebLoader(self, fields, len(pages), quotes)
-        for part, numbers in zip_longest(parts, word_numbers):
-            loader.add(self._rows(pages, part), numbers)
-        site = np.repeat(np.arange(len(sites)), self._site_pages[sites])
-        names = self.sites["site"].take(sites).to_pylist()
-        return loader.web(vocabulary, self._aliases(pages, parts), site, names)
+        return load_together([(self, sites)], fields, quotes=quotes)
 
-    def _vocabulary(self, parts: Sequence[int]) -> tuple[Vocabulary, list[Ints]]:
-        """The parts' words as one vocabulary, and the new number of each part's words."""
-        empty = SCHEMAS["index"]["words"].empty_table()
-        tables = [self.read("words", part) for part in parts]
-        table = pa.concat_tables([empty, *tables])
-        number: Ints = np.arange(len(table), dtype=np.int32)
-        if len(tables) > 1:
-            number, written = dictionary_encode(table["word"])
-            row = np.empty(len(written), np.int64)
-            row[number] = np.arange(len(table))
-            table = table.take(row)
-        stems = table["stem"]
-        if self.stemmer != self.manifest["settings"].get("stemmer"):
-            stems = stems_of(
-                combine_chunks(table["word"]),
-                combine_chunks(table["shape"]),
-                self.settings["language"],
-            )
-        stem, stems = dictionary_encode_sorted(stems)
-        shape, shapes = dictionary_encode_sorted(table["shape"])
-        vocabulary = Vocabulary(
-            combine_chunks(table["word"]), stem, shape, to_numpy(table["stop"]), stems, shapes
+    def words(self, part: int) -> pa.Table:
+        table = self.read("words", part)
+        if self.stemmer == self.manifest["settings"].get("stemmer"):
+            return table
+        stems = stems_of(
+            combine_chunks(table["word"]), combine_chunks(table["shape"]), self.settings["language"]
         )
-        return vocabulary, np.split(number, np.cumsum([len(table) for table in tables])[:-1])
+        return table.set_column(table.column_names.index("stem"), "stem", stems)
+
+
+def load_together(
+    chosen: Sequence[tuple[Index, Ints]], fields: Collection[str], *, quotes: bool = True
+) -> Web:
+    """Some sites of each of some indexes, one index after another."""
+    wanted, aliases, names = [], [], []
+    sizes: list[int] = []
+    for index, sites in chosen:
+        pages, parts = index.pages_of(sites)
+        own = index.aliases(pages, parts)
+        aliases.append(renumbered(own, to_numpy(own["page"]) + sum(sizes)))
+        wanted += [(index, index.rows(pages, part)) for part in parts]
+        sizes += index.sites["pages"].take(sites).to_pylist()
+        names += index.sites["site"].take(sites).to_pylist()
+    needs_words = bool(set(fields) - {"links"})
+    vocabulary, word_numbers = _vocabulary(
+        [index.words(rows.part) for index, rows in wanted if needs_words]
+    )
+    loader = WebLoader(fields, sum(sizes), quotes)
+    for (index, rows), numbers in zip_longest(wanted, word_numbers):
+        loader.add(index, rows, numbers)
+    return loader.web(
+        vocabulary, pa.concat_tables(aliases), np.repeat(np.arange(len(sizes)), sizes), names
+    )
+
+
+def _vocabulary(tables: Sequence[pa.Table]) -> tuple[Vocabulary, list[Ints]]:
+    """The parts' words as one vocabulary, and the new number of each part's words."""
+    table = pa.concat_tables([SCHEMAS["index"]["words"].empty_table(), *tables])
+    number: Ints = np.arange(len(table), dtype=np.int32)
+    if len(tables) > 1:
+        number, written = dictionary_encode(table["word"])
+        row = np.empty(len(written), np.int64)
+        row[number] = np.arange(len(table))
+        table = table.take(row)
+    stem, stems = dictionary_encode_sorted(table["stem"])
+    shape, shapes = dictionary_encode_sorted(table["shape"])
+    vocabulary = Vocabulary(
+        combine_chunks(table["word"]), stem, shape, to_numpy(table["stop"]), stems, shapes
+    )
+    return vocabulary, np.split(number, np.cumsum([len(table) for table in tables])[:-1])

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from hypertools.arrays.arrow import dictionary_encode_sorted, strings
 from hypertools.arrays.graph import Graph
 from hypertools.arrays.numeric import Array, Bools, Ints, offsets_of
 from hypertools.arrays.runs import Runs
@@ -85,6 +86,11 @@ class Web:
     @cached_property
     def site_sizes(self) -> Ints:
         return np.bincount(self.site, minlength=len(self.site_names))
+
+    @cached_property
+    def family(self) -> Ints:
+        """For each site, its name's place in sorted order. Two crawls of one site share it."""
+        return dictionary_encode_sorted(strings(self.site_names))[0]
 
     @cached_property
     def site_offsets(self) -> Ints:

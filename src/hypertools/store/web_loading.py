@@ -35,8 +35,8 @@ class PartRows:
 class WebLoader:
     """Collects part after part, with the words of the given fields only."""
 
-    def __init__(self, folder: Folder, fields: Collection[str], pages: int, quotes: bool) -> None:
-        self._folder, self._fields, self._quotes = folder, fields, quotes
+    def __init__(self, fields: Collection[str], pages: int, quotes: bool) -> None:
+        self._fields, self._quotes = fields, quotes
         self._has_markup = "markup" in fields
         self._facts: list[pa.Table] = []
         self._links: list[Ints] = []
@@ -46,13 +46,13 @@ class WebLoader:
         self._in_menu = np.zeros(pages + 1, bool)  # the last stands for the target -1
         self._pages = self._snippet_count = 0
 
-    def add(self, wanted: PartRows, word_numbers: Ints) -> None:
+    def add(self, folder: Folder, wanted: PartRows, word_numbers: Ints) -> None:
         """`word_numbers` gives each of the part's words its number in the web's vocabulary."""
-        for name, runs in self._page_words(wanted).items():
+        for name, runs in self._page_words(folder, wanted).items():
             self._words[name].add(runs.mapped(word_numbers))
-        self._add_links(wanted)
+        self._add_links(folder, wanted)
         if "anchors" in self._fields:
-            table = self._folder.read("snippets", wanted.part, None if self._quotes else ["words"])
+            table = folder.read("snippets", wanted.part, None if self._quotes else ["words"])
             self._snippets.append(
                 combine_chunks(table["text"]) if self._quotes else pa.repeat("", len(table))
             )
@@ -60,30 +60,32 @@ class WebLoader:
             self._snippet_count += len(table)
         self._pages += len(wanted.rows)
 
-    def _page_words(self, wanted: PartRows) -> dict[str, Runs]:
+    def _page_words(self, folder: Folder, wanted: PartRows) -> dict[str, Runs]:
         fields = self._fields
         stored = [
             name for name in PAGE_FIELDS if name in fields or (self._has_markup and name == "text")
         ]
-        facts = ["url", "title", "key", *(["has_text"] if self._folder.has("markup") else [])]
-        table = wanted.read(self._folder, "pages", [*facts, *(f"{name}_words" for name in stored)])
-        self._facts.append(table.select(facts))
+        facts = ["url", "title", "key", *(["has_text"] if folder.has("markup") else [])]
+        table = wanted.read(folder, "pages", [*facts, *(f"{name}_words" for name in stored)])
+        if "has_text" not in facts:
+            table = table.append_column("has_text", pa.repeat(True, len(table)))
+        self._facts.append(table.select(["url", "title", "key", "has_text"]))
         words = {name: Runs.from_arrow(table[f"{name}_words"]) for name in stored}
         if self._has_markup:
-            markup = wanted.read(self._folder, "markup", None)
+            markup = wanted.read(folder, "markup", None)
             discounted = stored if "no_template" in fields else []
             words |= block_fields(words["text"], markup, (*MARKUP_FIELDS, *discounted))
             words |= {
                 name: Runs.from_arrow(markup[f"{name}_words"])
                 for name in ("description", "folders")
             }
-            symbols = self._folder.read("symbols", wanted.part)
+            symbols = folder.read("symbols", wanted.part)
             self._markups.append((markup.select(["symbols", "amounts", "paths"]), symbols))
         return words
 
-    def _add_links(self, wanted: PartRows) -> None:
+    def _add_links(self, folder: Folder, wanted: PartRows) -> None:
         names = ["source_page", "target_page", "anchor", "context"]
-        table = self._folder.read(
+        table = folder.read(
             "links", wanted.part, [*names, *(MARKUP_LINK_COLUMNS if self._has_markup else ())]
         )
         source, target, anchor, context = (to_numpy(table[name]) for name in names)
@@ -119,8 +121,6 @@ class WebLoader:
             {name: runs.joined() for name, runs in self._words.items()},
             pa.concat_arrays([texts.cast(pa.large_string()) for texts in self._snippets]),
             self._snippet_words.joined(),
-            to_numpy(facts["has_text"])
-            if "has_text" in facts.column_names
-            else np.ones(len(site), bool),
+            to_numpy(facts["has_text"]),
             joined_markup(self._markups, self._in_menu[:-1]) if self._has_markup else None,
         )

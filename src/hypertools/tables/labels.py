@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -22,7 +23,7 @@ from hypertools.store.index import Index
 from hypertools.tables.label_cells import one_row_per_choice
 from hypertools.tables.layout import Layout
 from hypertools.tables.names import encode_names
-from hypertools.tables.reader import TableSource, read_table, source_name
+from hypertools.tables.reader import TableSource, read_sheet, read_table, source_name
 from hypertools.urls.addresses import Addresses, host_pattern, match_patterns
 from hypertools.urls.bare_paths import is_bare_path, with_hosts
 from hypertools.urls.directory import Directory
@@ -37,7 +38,6 @@ LABELS = Layout(
     {"url": URL_HEADERS, "label": _LABEL_HEADERS},
     {name: (name,) for name in (*_HOST_HEADERS, "scope")},
 )
-LabelSource: TypeAlias = TableSource | Sequence[TableSource]
 _COLUMNS = pa.schema({"url": pa.string(), "label": pa.string(), "scope": pa.string()})
 _EXCLUSIVE_SHARE = 0.99
 GROUP_SCOPE = "group"
@@ -74,7 +74,9 @@ class Labelled:
 class Labels:
     """The rows of one or more labels files that have a label."""
 
-    def __init__(self, source: LabelSource, *, allow_empty: bool = False) -> None:
+    def __init__(
+        self, source: TableSource | Sequence[TableSource], *, allow_empty: bool = False
+    ) -> None:
         given = source if isinstance(source, list | tuple) else [source]
         self.name = ", ".join(map(source_name, given))
         sources = [one for each in given for one in _files_in(each)]
@@ -92,6 +94,11 @@ class Labels:
         self.label, self.classes = encode_names(table["label"], self.name)
         self._file_names = [*map(source_name, sources)]
         self._paths = np.flatnonzero([*map(is_bare_path, self.urls)])
+
+    @classmethod
+    def of(cls, source: "LabelSource", *, allow_empty: bool = False) -> "Labels":
+        """Labels that have been read already are not read again: they may have come from a pipe."""
+        return source if isinstance(source, Labels) else cls(source, allow_empty=allow_empty)
 
     def place_paths(self, index: Index) -> None:
         """Give bare paths their hosts. Call it before matching only a part of the index."""
@@ -112,7 +119,7 @@ class Labels:
         self._paths = self._paths[:0]
         self._addresses = Addresses(self.urls)
 
-    def sites_in(self, index: Index) -> Ints:
+    def sites_in(self, index: Index, *, report: bool = True) -> Ints:
         """The chosen sites of an index that have labelled pages."""
         self.place_paths(index)
         candidates = sites_on_hosts(index, self.urls)
@@ -121,7 +128,7 @@ class Labels:
         pages = index.addresses(candidates)
         # With some sites left out on purpose, labels without a page are no surprise.
         labelled = self.match(
-            pages["url"], index.directory(candidates), report=bool(index.chosen.all())
+            pages["url"], index.directory(candidates), report=report and bool(index.chosen.all())
         )
         return distinct(to_numpy(pages["site"])[labelled.known])
 
@@ -207,6 +214,9 @@ class Labels:
         )
 
 
+LabelSource: TypeAlias = TableSource | Sequence[TableSource] | Labels
+
+
 def _files_in(source: TableSource) -> list[TableSource]:
     """A file, or the tables in a folder in the order of their names: round9 before round10."""
     if isinstance(source, pa.Table) or not files.is_folder(folder := os.fspath(source)):
@@ -277,10 +287,20 @@ def sites_on_hosts(index: Index, typed: Sequence[str]) -> Ints:
 
 
 @guarding(apart=True)
-def refuse_to_replace_labels(path: str) -> None:
-    """Labels are a person's work, and cannot be made again."""
+def refuse_to_replace_labels(path: str, *, unless_it_has: str = "") -> None:
+    """Labels are a person's work, and cannot be made again.
+
+    A table with the column `unless_it_has` is the same command's earlier output.
+    """
     if path == STANDARD or not files.size_and_time(path):
         return
+    with suppress(DataError):
+        if unless_it_has:
+            next(
+                read_sheet(path, Layout("", {**LABELS.required, unless_it_has: (unless_it_has,)})),
+                None,
+            )
+            return
     try:
         Labels(path)
     except DataError:

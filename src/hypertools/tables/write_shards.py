@@ -16,6 +16,7 @@ from hypertools.tables.writer import check_table_path, write_tables
 from hypertools.workers.dispatch import Workers
 
 Shard = TypeVar("Shard")
+Tally = TypeVar("Tally")
 
 
 @contextmanager
@@ -43,18 +44,43 @@ def write_by_shard(
     label: str,
 ) -> int:
     """Returns the number of rows written."""
+    return sum(write_and_tally(compute, len, shards, output, workers, label))
+
+
+def write_and_tally(
+    compute: Callable[[Shard], pa.Table],
+    tally: Callable[[pa.Table], Tally],
+    shards: Sequence[Shard],
+    output: PathLike,
+    workers: Workers,
+    label: str,
+) -> list[Tally]:
+    """Returns what `tally` makes of each shard's table."""
     check_table_path(output)
     if not workers.scheduler:
-        return write_tables(workers.map(compute, shards, label), output)
+        tallies: list[Tally] = []
+
+        def tables() -> Iterator[pa.Table]:
+            for table in workers.map(compute, shards, label):
+                tallies.append(tally(table))
+                yield table
+
+        write_tables(tables(), output)
+        return tallies
     with scratch_folder(output, workers) as folder:
-        tasks = [(f"{folder}/{number}", shard) for number, shard in enumerate(shards)]
-        paths = list(workers.map(partial(_store, compute), tasks, label))
-        return workers.call(partial(_join, absolute(output)), paths)
+        paths = [f"{folder}/{number}" for number in range(len(shards))]
+        tallies = list(workers.map(partial(_store, compute, tally), [*zip(paths, shards)], label))
+        workers.call(partial(_join, absolute(output)), paths)
+        return tallies
 
 
-def _store(compute: Callable[[Shard], pa.Table], task: tuple[str, Shard]) -> str:
-    files.write_scratch(task[0], compute(task[1]))
-    return task[0]
+def _store(
+    compute: Callable[[Shard], pa.Table],
+    tally: Callable[[pa.Table], Tally],
+    task: tuple[str, Shard],
+) -> Tally:
+    files.write_scratch(task[0], table := compute(task[1]))
+    return tally(table)
 
 
 def _join(output: str, paths: list[str]) -> int:

@@ -68,9 +68,8 @@ class _Task:
     @cached_property
     def cell(self) -> Ints:
         """The pages of one label on one site share a number."""
-        return np.unique(
-            self.training.web.site * (self.label.max() + 1) + self.label, return_inverse=True
-        )[1]
+        site = self.training.web.family[self.training.web.site].astype(np.int64)
+        return np.unique(site * (self.label.max() + 1) + self.label, return_inverse=True)[1]
 
     @cached_property
     def selection(self) -> TermSelection:
@@ -135,8 +134,8 @@ def _folds(training: Training, label: Ints) -> tuple[Ints, bool]:
     They are if most labelled pages then have examples of their class in another fold.
     """
     web, known = training.web, training.labels.known
-    labels_of_site = np.bincount(web.site[known], minlength=len(web.site_names))
-    fold = deal_sites(labels_of_site, _SITE_FOLDS)[web.site]
+    site = web.family[web.site]
+    fold = deal_sites(np.bincount(site, known), _SITE_FOLDS)[site]
     seen = np.zeros((label.max() + 1, _SITE_FOLDS))
     np.add.at(seen, (label[known], fold[known]), 1)
     elsewhere = (seen.sum(1, keepdims=True) - seen)[label[known], fold[known]]

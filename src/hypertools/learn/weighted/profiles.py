@@ -26,7 +26,10 @@ def fit_profiles(
     if "content" in aspects:
         aspects.remove("text")
     pages = np.flatnonzero(known)
-    site, mean = web.site[pages], np.unique(label[pages], return_inverse=True)[1] % _MOST_MEANS
+    site, mean = (
+        web.family[web.site[pages]],
+        np.unique(label[pages], return_inverse=True)[1] % _MOST_MEANS,
+    )
     cell = np.unique(site * _MOST_MEANS + mean, return_inverse=True)[1]
     # Shape (pages, means). A large site counts little more than a small one.
     members = scale_rows(mapping(mean, mean.max() + 1), np.bincount(cell)[cell] ** -0.8)

@@ -8,8 +8,8 @@ site share no vocabulary with its pages elsewhere, as when they are in another l
 import numpy as np
 
 from hypertools.arrays.numeric import Bools, Floats, Ints, find_sorted
-from hypertools.arrays.sparse import Sparse, per_entry, presence, tally
-from hypertools.features.matrix import Features, site_runs
+from hypertools.arrays.sparse import Sparse, mapping, per_entry, presence, tally
+from hypertools.features.matrix import Features
 from hypertools.features.words import Words
 from hypertools.store.web import Web
 from hypertools.tables.labels import Labelled
@@ -41,7 +41,9 @@ class TermSelection:
         self._rare_classes = of_class[np.flatnonzero(is_rare)]  # shape (rare classes, pages)
         self._isolated_cells: Sparse = None  # shape (isolated cells, pages)
         if across_sites and len(page):
-            keys, cell = np.unique(web.site[page] * classes + label, return_inverse=True)
+            keys, cell = np.unique(
+                web.family[web.site[page]] * classes + label, return_inverse=True
+            )
             cells = tally(cell, page, (len(keys), len(web)))
             self._isolated_cells = cells[self._isolated(cells, keys % classes, of_class)]
 
@@ -56,8 +58,8 @@ class TermSelection:
     def columns(self, found: Features) -> Ints:
         """The columns of a view that may be learned."""
         matrix = found.matrix
-        _, starts = site_runs(self._web, matrix, slice(0, matrix.shape[1]))
-        sites = np.diff(np.searchsorted(np.flatnonzero(starts), matrix.indptr))
+        family = self._web.family
+        sites = np.diff((presence(matrix.T) @ mapping(family[self._web.site], len(family))).indptr)
         frequent = np.diff(matrix.indptr) >= self._page_floor
         frequent |= self._typical_of_any(self._rare_classes, matrix)
         shared = (sites >= self._site_floor) | self._typical_of_any(self._isolated_cells, matrix)

@@ -15,6 +15,7 @@ from hypertools.features.places import UNLINKED
 from hypertools.files import files
 from hypertools.files.paths import PathLike
 from hypertools.methods import CLASS_METHODS, METHODS, RELATION_METHODS, Form
+from hypertools.rules.builtin import model_path
 from hypertools.rules.clauses import Bayes, Clause
 from hypertools.rules.familiarity import ASPECTS, MEAN_PATTERN, Profile
 from hypertools.rules.file.clause_reader import read_clause
@@ -64,7 +65,7 @@ def load_model(model: "Model | PathLike") -> Model:
     if isinstance(model, Model):
         return model
     name = source_name(model)
-    with files.reading(model, "a rules file") as stream:
+    with files.reading(model_path(model), "a rules file") as stream:
         data = stream.read(LARGEST_FILE_BYTES + 1)
     if len(data) > LARGEST_FILE_BYTES:
         raise DataError(

@@ -1,0 +1,1 @@
+"""From a crawl to a finished table, in one step."""
