@@ -6,8 +6,30 @@ from helpers import ROOT
 
 LAYERS = [
     *("errors", "choices", "methods", "messages", "workers", "arrays", "urls", "files", "store"),
-    *("tables", "crawl", "text", "features", "rules", "answers", "score", "explain", "hubs", "learn"),
-    *("evaluate", "info", "crossval", "export", "preparation", "groups", "report", "suggest", "label", "classify"),
+    *(
+        "tables",
+        "crawl",
+        "text",
+        "features",
+        "rules",
+        "answers",
+        "score",
+        "explain",
+        "hubs",
+        "learn",
+    ),
+    *(
+        "evaluate",
+        "info",
+        "crossval",
+        "export",
+        "preparation",
+        "groups",
+        "report",
+        "suggest",
+        "label",
+        "classify",
+    ),
     *("api", "cli", "__main__"),
 ]
 
