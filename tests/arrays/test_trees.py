@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from hypertools.arrays.trees import Trees
+from hypertools.arrays.trees import Trees, subtree_ends
 
 
 def random_lineages(chance, size):
@@ -28,9 +28,13 @@ def test_trees_agree_with_lists_of_ancestors(size):
         above = [[node for node in line if marked[node]] for line in lineages]
         assert trees.depth.tolist() == [len(line) - 1 for line in lineages]
         assert trees.parent.tolist() == [[-1, *line][-2] for line in lineages]
-        assert trees.within(marked).tolist() == [bool(nodes) for nodes in above]
-        assert trees.holding(marked).tolist() == [marked[nodes].any() for nodes in held]
-        assert trees.outermost(marked).tolist() == [[*nodes, -1][0] for nodes in above]
+        children = np.bincount(trees.parent + 1, minlength=size + 1)[1:]
+        assert subtree_ends(children).tolist() == trees.end.tolist()
+        chosen = np.flatnonzero(marked)
+        assert trees.within(chosen).tolist() == [bool(nodes) for nodes in above]
+        found = trees.holding(chosen, np.arange(size))
+        assert found.tolist() == [marked[nodes].any() for nodes in held]
+        assert trees.inherited(chosen, chosen + 1).tolist() == [[*n, -1][0] + 1 for n in above]
         found = trees.innermost(marked, np.arange(-1, size))
         assert found.tolist() == [-1, *([-1, *nodes][-1] for nodes in above)]
 

@@ -1,12 +1,13 @@
 """Arrow columns as numpy arrays and as dictionary codes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.numeric import Array, Ints
+from hypertools.arrays.numeric import Array, Bools, Ints
 
 
 def combine_chunks(column: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -42,3 +43,27 @@ def dictionary_encode_sorted(column: pa.Array | pa.ChunkedArray) -> tuple[Ints, 
 def find_strings(known: pa.Array, wanted: pa.Array) -> Ints:
     """The position of each wanted string in `known`, or -1."""
     return to_numpy(pc.index_in(wanted, known).fill_null(-1))
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Strings of which few differ, so that a test of each distinct one serves for all."""
+
+    code: Ints  # for each string, a position in `names`
+    names: pa.Array
+
+    @classmethod
+    def of(cls, column: pa.Array | pa.ChunkedArray) -> "Coded":
+        """The column may be coded already."""
+        code, names = dictionary_encode(column)
+        return cls(code.astype(np.intp), names)
+
+    def take(self, rows: Ints) -> "Coded":
+        return Coded(self.code.take(rows), self.names)
+
+    def is_in(self, *names: str) -> Bools:
+        return to_numpy(pc.is_in(self.names, strings(names))).take(self.code)
+
+    def where(self, *names: str) -> Ints:
+        """The rows that have one of the names."""
+        return np.flatnonzero(self.is_in(*names))

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import to_numpy
+from hypertools.arrays.arrow import dictionary_encode, to_numpy
 from hypertools.arrays.numeric import Array, Bools, Ints
+from hypertools.arrays.runs import Runs
 
 # An Arrow string view holds a string of up to 12 bytes itself, padded with zeros.
 _INLINE = 12
@@ -47,6 +48,35 @@ def count_bytes(texts: pa.Array, wanted: bytes) -> Ints:
     data, offsets = bytes_of(texts)
     found = np.flatnonzero(reduce(np.logical_or, (data == byte for byte in wanted)))
     return np.diff(np.searchsorted(found, offsets))
+
+
+def in_range(data: Array, first: str, last: str) -> Bools:
+    """Which bytes are among some consecutive characters of ASCII."""
+    found: Bools = data - np.uint8(ord(first)) <= ord(last) - ord(first)
+    return found
+
+
+def has_digit(texts: pa.Array) -> Bools:
+    data, offsets = bytes_of(texts)
+    return np.diff(np.searchsorted(np.flatnonzero(in_range(data, "0", "9")), offsets)) > 0
+
+
+def identifier_words(names: pa.Array) -> tuple[Runs, pa.Array]:
+    """The runs of ASCII letters in each name, as positions in a list of the distinct ones.
+
+    `productCard__price` has product, card and price.
+    """
+    data, offsets = bytes_of(names)
+    lowered = data | np.uint8(0x20)
+    is_letter, is_small = in_range(lowered, "a", "z"), in_range(data, "a", "z")
+    is_start = np.ones(len(data) + 1, bool)
+    is_start[1:-1] = ~is_letter[:-1] | is_small[:-1] & ~is_small[1:]
+    is_start[offsets] = True
+    is_start = is_start[:-1] & is_letter
+    letters = lowered[is_letter]
+    starts = np.append(np.flatnonzero(is_start[is_letter]), [len(letters)])
+    word, words = dictionary_encode(as_strings(letters, starts))
+    return Runs(np.searchsorted(np.flatnonzero(is_start), offsets), word), words
 
 
 def starts_with(texts: pa.Array, prefix: str) -> Bools:

@@ -19,7 +19,7 @@ from w3lib.encoding import html_to_unicode
 from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Array
 from hypertools.crawl import limits, records, scratch
-from hypertools.crawl.hrefs import prepare_links
+from hypertools.crawl.hrefs import query_encoding
 from hypertools.crawl.html.content import content_table
 from hypertools.crawl.html.markup import Page, plain_text_page, xhtml_as_html
 from hypertools.crawl.mirrors import likely_site_url
@@ -90,7 +90,8 @@ def write_batch(
             continue
         try:
             pages.append(_read_page(entry.record, text, read))
-            encoding = prepare_links(pages[-1], entry.record, encoding)
+            pages[-1].has_routes = not entry.record.path
+            encoding = query_encoding(pages[-1], entry.record, encoding)
             kept.append(_Entry(entry.record, entry.url, entry.site, len(pages) - 1, encoding))
         except limits.Refused as refusal:
             skipped.append(records.skipped(entry.record.origin, str(refusal)))

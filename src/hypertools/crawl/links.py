@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Bools, Ints, find_sorted
 from hypertools.arrays.spans import count_bytes, starts_with
-from hypertools.crawl.hrefs import ROUTE, with_encoded_query
+from hypertools.crawl.hrefs import with_encoded_query
 from hypertools.urls import near_misses
 from hypertools.urls.identity import page_keys, route_of, untracked_url
 from hypertools.urls.resolution import base_url, join_links
@@ -46,10 +46,10 @@ class LinkFollower:
 
     def follow(self, declared: pa.ChunkedArray, source: Ints, hrefs: pa.Array) -> Targets:
         """`declared` has each page's `<base>`, and `source` each link's row of the plan."""
-        routed = np.flatnonzero(count_bytes(hrefs, ROUTE.encode()))
+        routed = np.flatnonzero(count_bytes(hrefs, b"#"))
         with_routes = hrefs.take(routed).to_pylist()
         if len(routed):
-            hrefs = pc.list_element(pc.split_pattern(hrefs, ROUTE, max_splits=1), 0)
+            hrefs = pc.list_element(pc.split_pattern(hrefs, "#", max_splits=1), 0)
         bases, other_bases = self._bases(declared)
         targets = self._in_own_encoding(bases, source, hrefs)
         targets = self._from_better_base(targets, other_bases, source, hrefs)
@@ -138,7 +138,7 @@ class LinkFollower:
         self, targets: Targets, links: Ints, hrefs: list[str], bases: list[str], source: Ints
     ) -> Targets:
         """A route that names no page counts as any other fragment."""
-        addresses, _, fragments = zip(*(href.partition(ROUTE) for href in hrefs))
+        addresses, _, fragments = zip(*(href.partition("#") for href in hrefs))
         code, urls = join_links(bases, source[links], strings(addresses))
         routes = (route_of(f"#{fragment}") for fragment in fragments)
         routed = [untracked_url(url + r) for url, r in zip(urls.take(code).to_pylist(), routes)]

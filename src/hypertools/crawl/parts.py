@@ -16,6 +16,7 @@ from hypertools.crawl.links import LinkFollower
 from hypertools.crawl.template import SiteBlocks, find_template, sampled_pages
 from hypertools.store.folders import Build
 from hypertools.store.regions import REGION_NAMES
+from hypertools.store.schemas import STYLE_COLUMNS
 
 
 @lru_cache(1)
@@ -84,7 +85,11 @@ def _write_structure(
         page = first_page + to_numpy(pc.list_parent_indices(lists))
         return {"page": page, **dict(zip(fields.column_names, fields.columns))}
 
-    build.write("elements", part, pa.table(rows("elements")), ["page", "tag", "classes", "region"])
+    elements, styles = rows("elements"), combine_chunks(content["styles"])
+    style = to_numpy(styles.offsets)[elements["page"] - first_page] + to_numpy(elements["style"])
+    for name in STYLE_COLUMNS:
+        elements[name] = styles.values.field(name).dictionary_encode().take(style)
+    build.write("elements", part, pa.table(elements), ["page", "tag", "classes", "region"])
     known = {"region": blocks.region, "template": blocks.is_template}
     build.write("blocks", part, pa.table(rows("blocks") | known), ["page", "region"])
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from hypertools.files import files
 from hypertools.store.folders import Build
-from hypertools.store.schemas import BLOCK_COLUMNS, ELEMENT_COLUMNS, METADATA
+from hypertools.store.schemas import BLOCK_COLUMNS, ELEMENT_COLUMNS, METADATA, STYLE_COLUMNS
 
 # Content is stored in Arrow record batches of this many pages, which can be read singly.
 ROWS_PER_BLOCK = 64
@@ -45,7 +45,7 @@ def piped_source(build: Build, source: int) -> str:
 
 _LINK = pa.struct(
     {
-        "href": _TEXT,
+        "href": _TEXT,  # without any fragment but a route
         "anchor": _TEXT,
         "context_start": pa.int32(),  # byte offsets into the page's text
         "context_stop": pa.int32(),
@@ -67,7 +67,8 @@ CONTENT = ScratchFile(
             "language": _TEXT,
             "metadata": METADATA,
             "links": pa.list_(_LINK),
-            "elements": pa.list_(pa.struct(ELEMENT_COLUMNS)),
+            "styles": pa.list_(pa.struct(STYLE_COLUMNS)),  # the page's distinct ones
+            "elements": pa.list_(pa.struct({"style": pa.int32(), **ELEMENT_COLUMNS})),
             "blocks": pa.list_(
                 pa.struct({**BLOCK_COLUMNS, "path": pa.uint32(), "in_article": pa.bool_()})
             ),

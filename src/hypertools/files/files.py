@@ -91,9 +91,9 @@ def remove_folder(folder: str) -> None:
         system.delete_dir(inner)
 
 
-def open_input(path: str) -> BinaryIO:
+def open_input(path: str, buffer_bytes: int = -1) -> BinaryIO:
     if not is_remote(path):
-        return open(path, "rb")
+        return open(path, "rb", buffer_bytes)
     system, inner = locate(path)
     return cast(BinaryIO, io.BufferedReader(system.open_input_file(inner), 1 << 20))
 

@@ -10,6 +10,7 @@ RULES_VERSION = 2
 FOLDER_VERSIONS = {"corpus": CORPUS_VERSION, "index": INDEX_VERSION}
 
 _TEXT = pa.string()
+_CODED = pa.dictionary(pa.int32(), _TEXT)
 _WORDS = pa.large_list(pa.int32())  # rows of the part's `words` table
 _SITES = pa.schema(
     {
@@ -21,8 +22,8 @@ _SITES = pa.schema(
     }
 )
 METADATA = pa.list_(pa.struct({"name": _TEXT, "value": _TEXT}))
+STYLE_COLUMNS = dict.fromkeys(("tag", "classes"), _TEXT)
 ELEMENT_COLUMNS = {
-    **dict.fromkeys(("tag", "classes"), _TEXT),
     **dict.fromkeys(("descendants", "first_block", "stop_block"), pa.int32()),
     "region": pa.int8(),
 }
@@ -41,7 +42,9 @@ SCHEMAS = {
                 "metadata": METADATA,
             }
         ),
-        "elements": pa.schema({"page": pa.int64(), **ELEMENT_COLUMNS}),
+        "elements": pa.schema(
+            {"page": pa.int64(), **dict.fromkeys(STYLE_COLUMNS, _CODED), **ELEMENT_COLUMNS}
+        ),
         "blocks": pa.schema({"page": pa.int64(), **BLOCK_COLUMNS, "template": pa.bool_()}),
         "links": pa.schema(
             {

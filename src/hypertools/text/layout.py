@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import dictionary_encode, to_numpy
-from hypertools.arrays.numeric import Array, Ints
-from hypertools.arrays.trees import mixed
+from hypertools.arrays.arrow import dictionary_encode, find_strings, strings, to_numpy
+from hypertools.arrays.numeric import Array, Bools, Ints
+from hypertools.arrays.spans import has_digit
 from hypertools.store.markup import PASSAGE_WORDS
 from hypertools.store.regions import Region
 from hypertools.text.structure import PartStructure
@@ -29,6 +29,7 @@ _COUNTED_TAGS = {
     "headings": ("h1", "h2", "h3", "h4", "h5", "h6"),
 }
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+# Each of these needs a digit.
 _PATTERNS = {
     "prices": r"\p{Sc} ?[0-9]|[0-9] ?\p{Sc}|[0-9] (USD|EUR|GBP)",
     "dates": (
@@ -38,55 +39,70 @@ _PATTERNS = {
 }
 
 
-def layout_of(structure: PartStructure, words: Ints) -> dict[str, Array]:
+def layout_of(s: PartStructure, words: Ints) -> dict[str, Array]:
     """Each measure, with shape (pages,). `words` counts each block's. A share is in per cent."""
-    s, content = structure, structure.in_content
-    size = to_numpy(pc.binary_length(s.texts)) * content
+    # From here on, the blocks and elements are those of the content.
+    blocks = np.flatnonzero(s.in_content)
+    page, size, link_bytes = s.block_page[blocks], s.block_bytes[blocks], s.link_bytes[blocks]
+    words = words[blocks]
 
     def of_blocks(values: Array) -> Array:
-        return np.bincount(s.block_page, values * content, s.pages)
+        return np.bincount(page, values, s.pages)
+
+    total = np.maximum(of_blocks(size), 1)
 
     def share(part: Array) -> Array:
-        per_cent: Array = 100 * part / np.maximum(of_blocks(size), 1)
+        per_cent: Array = 100 * part / total
         return per_cent
 
-    def largest(page: Ints, kind: Array, amounts: Array) -> Array:
-        """For each page, the largest sum of `amounts` over one kind."""
-        code = dictionary_encode(pa.array(mixed(page.astype(np.uint64)) + kind))[0]
-        most = np.zeros(s.pages)
-        np.maximum.at(most, page, np.bincount(code, amounts)[code])
+    def largest(page: Ints, amounts: Array) -> Array:
+        most = np.zeros(s.pages, amounts.dtype)
+        np.maximum.at(most, page, amounts)
         return most
 
     is_passage = words >= PASSAGE_WORDS
-    is_link = 2 * s.link_bytes > size
-    items = np.flatnonzero(s.is_content & ~s.has_tag("p", "span", "a", "code", "img"))
-    siblings = s.trees.parent[items].astype(np.uint64) << 32 | s.paths[items]
-    holds_link = s.trees.holding(s.has_tag("a"))[items]
-    holds_image = s.trees.holding(s.has_tag("img"))[items]
-    block_path = s.of_blocks(s.paths).astype(np.uint64)
+    items = np.flatnonzero(s.is_content & ~s.tag.is_in("p", "span", "a", "code", "img"))
+    # Like items are siblings with one path.
+    parent = np.where(s.trees.parent[items] < 0, ~s.page[items], s.trees.parent[items])
+    kind, _ = dictionary_encode(pa.array(parent << 32 | s.paths[items]))
+    holds_link, holds_image = (s.trees.holding(s.tag.where(tag), items) for tag in ("a", "img"))
+
+    def most_alike(among: Bools | slice) -> Array:
+        return largest(s.page[items[among]], np.bincount(kind[among]).take(kind[among]))
+
+    place, places = dictionary_encode(pa.array(page << 32 | s.of_blocks(s.paths)[blocks]))
     measures = {
         "words": of_blocks(words),
-        "blocks": of_blocks(np.ones(len(words))),
+        "blocks": np.bincount(page, minlength=s.pages),
         "passages": of_blocks(is_passage),
-        "words_in_the_longest_passage": largest(
-            s.block_page, np.arange(len(words), dtype=np.uint64), words * content
-        ),
-        "linked_headings": of_blocks(is_link & s.in_heading),
-        "like_items": largest(s.page[items], siblings, np.ones(len(items))),
-        "like_items_with_links": largest(s.page[items], siblings, holds_link),
-        "like_items_with_pictures": largest(s.page[items], siblings, holds_link & holds_image),
-        "share_in_links": share(of_blocks(s.link_bytes)),
+        "words_in_the_longest_passage": largest(page, words),
+        "linked_headings": of_blocks((2 * link_bytes > size) & s.in_heading[blocks]),
+        "like_items": most_alike(slice(None)),
+        "like_items_with_links": most_alike(holds_link),
+        "like_items_with_pictures": most_alike(holds_link & holds_image),
+        "share_in_links": share(of_blocks(link_bytes)),
         "share_in_passages": share(of_blocks(size * is_passage)),
-        "share_in_one_place": share(largest(s.block_page, block_path, size)),
-        "share_in_main_text": share(of_blocks(size * (s.region == Region.MAIN))),
+        "share_in_one_place": share(largest(to_numpy(places) >> 32, np.bincount(place, size))),
+        "share_in_main_text": share(of_blocks(size * (s.region[blocks] == Region.MAIN.value))),
     }
-    for name, tags in _COUNTED_TAGS.items():
-        measures[name] = np.bincount(s.page[s.is_content & s.has_tag(*tags)], minlength=s.pages)
-    short = np.flatnonzero(
-        (s.region <= Region.SHARED)
-        & ~s.is_template
-        & (to_numpy(pc.binary_length(s.texts)) <= _SHORT_BYTES)
+    return measures | _tag_counts(s) | _pattern_counts(s)
+
+
+def _tag_counts(s: PartStructure) -> dict[str, Array]:
+    tags = [tag for own in _COUNTED_TAGS.values() for tag in own]
+    # The last column takes all other tags.
+    column = np.repeat(np.arange(len(_COUNTED_TAGS) + 1), [*map(len, _COUNTED_TAGS.values()), 1])
+    column, width = column[find_strings(strings(tags), s.tag.names)], len(_COUNTED_TAGS) + 1
+    cells = s.page.take(s.content) * width + column.take(s.tag.code.take(s.content))
+    return dict(
+        zip(_COUNTED_TAGS, np.bincount(cells, minlength=s.pages * width).reshape(-1, width).T)
     )
+
+
+def _pattern_counts(s: PartStructure) -> dict[str, Array]:
+    is_own = (s.region <= Region.SHARED.value) & ~s.is_template
+    short = np.flatnonzero(is_own & (s.block_bytes <= _SHORT_BYTES) & has_digit(s.texts))
+    measures = {}
     code, texts = dictionary_encode(s.texts.take(short))
     for name, pattern in _PATTERNS.items():
         found = to_numpy(pc.match_substring_regex(texts, pattern))[code]

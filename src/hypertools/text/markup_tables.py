@@ -29,9 +29,7 @@ def headings_above(s: PartStructure, source: Ints, block: Ints) -> pa.Array:
     """For each link, the text of the last heading before its block, unless that is the
     template's.
     """
-    headings = np.flatnonzero(
-        s.in_heading & ~s.is_template & (2 * s.link_bytes < to_numpy(pc.binary_length(s.texts)))
-    )
+    headings = np.flatnonzero(s.in_heading & ~s.is_template & (2 * s.link_bytes < s.block_bytes))
     row = np.searchsorted(s.block_page, source) + block
     above = np.append(headings, [-1])[np.searchsorted(headings, row) - 1]
     is_found = (block >= 0) & (above >= 0) & (np.append(s.block_page, [-1])[above] == source)
@@ -41,7 +39,7 @@ def headings_above(s: PartStructure, source: Ints, block: Ints) -> pa.Array:
 
 def _block_flags(s: PartStructure) -> Array:
     headings = np.flatnonzero(s.in_heading & s.in_content)
-    is_h1 = s.of_blocks(s.trees.within(s.has_tag("h1")))[headings]
+    is_h1 = s.of_blocks(s.trees.within(s.tag.where("h1")))[headings]
     headings = headings[np.lexsort((~is_h1, s.block_page[headings]))]
     flags = (
         s.is_template * np.uint8(BlockFlag.TEMPLATE)
@@ -64,7 +62,7 @@ def markup_tables(
     pages = np.arange(s.pages + 1)
     blocks = np.searchsorted(s.block_page, pages)
     amounts, symbols = joined_bags(symbols_of(s, tokens, words, metadata))
-    paths = distinct(s.page[s.is_content].astype(np.int64) << 32 | s.paths[s.is_content])
+    paths = distinct(s.page.take(s.content) << 32 | s.paths.take(s.content))
     columns = {
         "description_words": description,
         "folders_words": folders,
@@ -83,10 +81,13 @@ def has_text(s: PartStructure, words: Ints, link_sources: Ints) -> Bools:
     def count(blocks: Bools) -> Array:
         return np.bincount(s.block_page, words * blocks, s.pages)
 
-    in_noscript = s.of_blocks(s.trees.within(s.has_tag("noscript")))
-    is_mount = to_numpy(pc.match_substring_regex(s.class_names, _MOUNT_IDS))[s.classes]
-    awaits_script = np.bincount(s.page, is_mount | s.has_tag("app-root"), s.pages) > 0
+    in_noscript = s.of_blocks(s.trees.within(s.tag.where("noscript")))
     shown, notice = count(~in_noscript), count(in_noscript)
+    elements = np.flatnonzero((shown <= _LOADING_WORDS).take(s.page))  # no other page is a shell
+    classes = s.classes.names.take(s.classes.code[elements])
+    is_mount = to_numpy(pc.match_substring_regex(classes, _MOUNT_IDS))
+    is_mount = is_mount | s.tag.take(elements).is_in("app-root")
+    awaits_script = np.bincount(s.page[elements], is_mount, s.pages) > 0
     is_shell = (shown <= _LOADING_WORDS * awaits_script) & (notice <= _NOTICE_WORDS)
     # Frames and image maps are content, though they have no words.
     has_links = (np.bincount(link_sources, minlength=s.pages) > 0) & (notice == 0) & ~awaits_script

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
+from hypertools.arrays.arrow import Coded, to_numpy
 from hypertools.arrays.numeric import Array, Bools, Ints
 from hypertools.arrays.spans import block_texts
-from hypertools.arrays.trees import Trees, mixed, range_sums, text_hashes
+from hypertools.arrays.trees import Trees, mixed, or_zero, range_sums, text_hashes
 from hypertools.store.folders import Folder
 from hypertools.store.regions import Region
 
@@ -23,10 +23,8 @@ class PartStructure:
     # Of each element.
     trees: Trees
     page: Ints
-    tag: Ints  # a position in `tag_names`
-    tag_names: pa.Array
-    classes: Ints  # a position in `class_names`
-    class_names: pa.Array
+    tag: Coded
+    classes: Coded
     is_content: Bools  # not in a menu or the like, nor only around what the site repeats
     # Of each block.
     block_page: Ints
@@ -43,23 +41,20 @@ class PartStructure:
         pages = np.arange(len(text))
         trees = Trees(np.arange(1, len(page) + 1) + to_numpy(elements["descendants"]))
         owner, region = to_numpy(blocks["element"]), to_numpy(blocks["region"])
-        first, stop = (
-            np.searchsorted(block_page, pages)[page] + to_numpy(elements[name])
-            for name in ("first_block", "stop_block")
-        )
+        before = np.searchsorted(block_page, pages).take(page)
+        first, stop = (before + to_numpy(elements[name]) for name in ("first_block", "stop_block"))
         # An element without a block of its own, such as an image, goes with the nearest
         # that has one.
-        holder = trees.innermost(stop > first, np.arange(len(page)))
-        has_content = range_sums(region <= Region.EXTRA, first, stop) > 0
-        is_content = (to_numpy(elements["region"]) <= Region.EXTRA) & (
-            has_content[holder] | (holder < 0)
-        )
+        is_content = to_numpy(elements["region"]) <= Region.EXTRA.value
+        holder = trees.innermost(stop > first, np.flatnonzero(is_content))
+        lacks_content = range_sums(region <= Region.EXTRA.value, first, stop) == 0
+        is_content[is_content] = ~or_zero(lacks_content, holder)
         return cls(
             len(text),
             trees,
             page,
-            *dictionary_encode(elements["tag"]),
-            *dictionary_encode(elements["classes"]),
+            Coded.of(elements["tag"]),
+            Coded.of(elements["classes"]),
             is_content,
             block_page,
             np.where(owner < 0, -1, np.searchsorted(page, pages)[block_page] + owner),
@@ -69,26 +64,34 @@ class PartStructure:
             to_numpy(blocks["template"]),
         )
 
-    def has_tag(self, *names: str) -> Bools:
-        return to_numpy(pc.is_in(self.tag_names, strings(names)))[self.tag]
-
     def of_blocks(self, of_elements: Array) -> Array:
         """Each block gets its element's value, or 0 if it has none."""
-        return np.append(of_elements, np.zeros(1, of_elements.dtype))[self.block_element]
+        return or_zero(of_elements, self.block_element)
+
+    @cached_property
+    def content(self) -> Ints:
+        return np.flatnonzero(self.is_content)
+
+    @cached_property
+    def block_bytes(self) -> Ints:
+        return to_numpy(pc.binary_length(self.texts))
 
     @cached_property
     def in_content(self) -> Bools:
-        return self.region <= Region.EXTRA
+        return self.region <= Region.EXTRA.value
 
     @cached_property
     def in_heading(self) -> Bools:
-        return self.of_blocks(self.trees.within(self.has_tag("h1", "h2", "h3", "h4", "h5", "h6")))
+        return self.of_blocks(self.trees.within(self.tag.where("h1", "h2", "h3", "h4", "h5", "h6")))
 
     @cached_property
     def paths(self) -> Array:
         """For each element, a hash of the tag and first class of all from the root down to it."""
-        first_class = pc.replace_substring_regex(self.class_names, r"(?s)[0-9]+|(^|\s)#.*|\s.*", "")
-        code, names = dictionary_encode(first_class)
-        # The classes of these often name the single page.
-        named = text_hashes(names)[code][self.classes] * ~self.has_tag("html", "body")
-        return self.trees.path_hashes(mixed(text_hashes(self.tag_names))[self.tag] + named)
+        split = pc.ascii_split_whitespace(self.classes.names, max_splits=1)
+        first = Coded.of(pc.list_element(split, 0))
+        hashes = text_hashes(pc.replace_substring_regex(first.names, "[0-9]+|^#.*", ""))
+        named = hashes.take(first.code).take(self.classes.code)
+        named[self.tag.where("html", "body")] = 0  # their classes often name the single page
+        return self.trees.path_hashes(
+            mixed(text_hashes(self.tag.names)).take(self.tag.code) + named
+        )

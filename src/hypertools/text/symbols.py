@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, hstack
 from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
 from hypertools.arrays.numeric import Array, Ints
 from hypertools.arrays.runs import Runs
+from hypertools.arrays.spans import identifier_words
 from hypertools.arrays.sparse import Sparse, as_matrix, mapping, presence, with_data
 from hypertools.store.regions import Region
 from hypertools.text.layout import layout_of
@@ -35,25 +36,21 @@ def _bag(pages: int, page: Ints, code: Ints, terms: pa.Array, amounts: Array | N
 
 
 def _class_words(s: PartStructure) -> Bag:
-    """The words of `class` and `id`. `productCard__price` has product, card and price."""
-    apart = pc.replace_substring_regex(s.class_names, "([a-z])([A-Z])", r"\1 \2")
-    split = pc.split_pattern_regex(pc.ascii_lower(apart), "[^a-z]+")
-    word, words = dictionary_encode(split.flatten())
+    """The words of `class` and `id`."""
+    of_class, words = identifier_words(s.classes.names)
     length = to_numpy(pc.binary_length(words))
-    of_class = Runs(to_numpy(split.offsets), word).where(
-        ((length > 1) & (length <= _LONGEST_SYMBOL))[word]
-    )
-    chosen = s.is_content | s.has_tag("html", "body")
-    classes = _bag(s.pages, s.page[chosen], s.classes[chosen], s.class_names).amounts
+    of_class = of_class.where(((length > 1) & (length <= _LONGEST_SYMBOL))[of_class.values])
+    chosen = np.flatnonzero(s.is_content | s.tag.is_in("html", "body"))
+    classes = _bag(s.pages, s.page[chosen], s.classes.code[chosen], s.classes.names).amounts
     return Bag(classes @ as_matrix(of_class, len(words)), words)
 
 
 def _tag_pairs(s: PartStructure) -> Bag:
     child = np.flatnonzero(s.is_content & (s.trees.parent >= 0))
-    pair = s.tag[s.trees.parent[child]].astype(np.int64) * len(s.tag_names) + s.tag[child]
+    pair = s.tag.code[s.trees.parent[child]] * len(s.tag.names) + s.tag.code[child]
     code, pairs = dictionary_encode(pa.array(pair))
     outer, inner = (
-        s.tag_names.take(tags) for tags in np.divmod(to_numpy(pairs), max(len(s.tag_names), 1))
+        s.tag.names.take(tags) for tags in np.divmod(to_numpy(pairs), max(len(s.tag.names), 1))
     )
     return _bag(s.pages, s.page[child], code, pc.binary_join_element_wise(outer, inner, ">"))
 
@@ -61,7 +58,7 @@ def _tag_pairs(s: PartStructure) -> Bag:
 def _short_texts(s: PartStructure, tokens: Runs, words: pa.Array) -> Bag:
     """Blocks of a few words, such as "add to cart", with every number as 0."""
     is_short = (tokens.lengths > 0) & (tokens.lengths <= _SHORT_TEXT_WORDS)
-    short = np.flatnonzero(is_short & (s.region <= Region.SHARED) & ~s.is_template)
+    short = np.flatnonzero(is_short & (s.region <= Region.SHARED.value) & ~s.is_template)
     own = tokens.take(short)
     used, word = np.unique(own.values, return_inverse=True)
     plain = pc.replace_substring_regex(pc.utf8_lower(words.take(used)), "[0-9][0-9.]*", "0")
@@ -99,8 +96,8 @@ def symbols_of(
         "text_tags": _bag(
             s.pages,
             s.block_page[held],
-            s.tag[s.block_element[held]],
-            s.tag_names,
+            s.tag.code[s.block_element[held]],
+            s.tag.names,
             tokens.lengths[held],
         ),
         "classes": _class_words(s),

@@ -1,7 +1,6 @@
 """Cutting text into words, in any script."""
 
 import re
-import string
 import unicodedata
 
 import numpy as np
@@ -12,6 +11,7 @@ import regex
 from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
 from hypertools.arrays.numeric import offsets_of
 from hypertools.arrays.runs import Runs
+from hypertools.arrays.spans import as_strings, bytes_of, in_range
 
 LONGEST_WORD_BYTES = 128
 # Scripts that put no spaces between words give a token per character; pairs then stand for words.
@@ -23,6 +23,9 @@ WORD = regex.compile(
 _ASCII_WORD = re.compile(r"[0-9]+(?:\.[0-9]+)+|[A-Za-z0-9]+|\n")  # the same, and much faster
 # Soft hyphens and joiners lie inside words, unseen.
 _INVISIBLE = regex.compile("[\xad\u200c\u200d\u2060]")
+_SPACE = ord(" ")
+# For each byte, a space if it can be no part of a word.
+_SPACED = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "." else _SPACE for b in range(256))
 
 
 def normalise(text: str) -> str:
@@ -32,12 +35,12 @@ def normalise(text: str) -> str:
 def tokenise(texts: pa.Array) -> tuple[Runs, pa.Array]:
     """The words of each text, as positions in a list of the distinct words as written.
 
-    Text is first split at spaces, which is fast. Only the distinct pieces that hold more than
-    letters then meet the regular expression.
+    What a site repeats is cut up once. Text is first split at ASCII's spaces and punctuation,
+    which is fast. Only the distinct pieces that hold more than letters then meet the regular
+    expression.
     """
-    split = pc.ascii_split_whitespace(texts)
-    piece, pieces = dictionary_encode(split.flatten())
-    pieces = pc.ascii_trim(pieces, string.punctuation)
+    text, distinct_texts = dictionary_encode(texts)
+    of_text, pieces = _pieces(distinct_texts)
     is_plain = to_numpy(pc.ascii_is_alnum(pieces))
     is_ascii = to_numpy(pc.string_is_ascii(pieces))
     plain, simple, other = map(np.flatnonzero, (is_plain, is_ascii & ~is_plain, ~is_ascii))
@@ -51,5 +54,25 @@ def tokenise(texts: pa.Array) -> tuple[Runs, pa.Array]:
 
     row = np.empty(len(pieces), np.int32)
     row[np.concatenate([plain, simple, other])] = np.arange(len(pieces))
-    tokens = of_piece.to_arrow().take(row[piece])
-    return Runs(to_numpy(tokens.offsets)[to_numpy(split.offsets)], to_numpy(tokens.values)), words
+    tokens = of_piece.take(row.take(of_text.values))
+    return Runs(tokens.offsets.take(of_text.offsets), tokens.values).take(text), words
+
+
+def _pieces(texts: pa.Array) -> tuple[Runs, pa.Array]:
+    """The pieces of each text, as positions in a list of pieces. Few of those repeat."""
+    written, offsets = bytes_of(texts)
+    # One more byte lets the last dot be asked what follows it.
+    data = np.frombuffer(bytearray(written.data).translate(_SPACED) + b" ", np.uint8)
+    dots = np.flatnonzero(data == ord("."))
+    before, after = (
+        in_range(side, "0", "9") | (side > 127) for side in (data[dots - 1], data[dots + 1])
+    )
+    data[dots[~(before & after)]] = _SPACE
+    is_space = data == _SPACE
+    is_start = np.zeros(len(data), bool)
+    np.greater(is_space[:-1], is_space[1:], out=is_start[1:])
+    is_start[offsets] = True
+    # A piece keeps the spaces after it, so nothing is copied.
+    starts = np.flatnonzero(is_start)
+    piece, pieces = dictionary_encode(as_strings(data, starts))
+    return Runs(np.searchsorted(starts, offsets), piece), pc.ascii_trim(pieces, " .")

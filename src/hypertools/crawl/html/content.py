@@ -9,18 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import strings, to_numpy
-from hypertools.arrays.numeric import Array, Ints
+from hypertools.arrays.numeric import Array, Bools, Ints
 from hypertools.arrays.spans import bytes_of, cut
 from hypertools.crawl.html import markup
 from hypertools.crawl.html.forest import SPACE, Forest, forest_of, joined, trimmed, without_overlaps
 from hypertools.crawl.html.markup import Nodes, Page
 from hypertools.crawl.html.structure import Structure
 from hypertools.store.schemas import METADATA
+from hypertools.urls.identity import ROUTE_MARKS
 
 ANCHOR_BYTES = 400
 CONTEXT_BYTES = 100  # on each side of the anchor
 TITLE_CHARACTERS = 1_000
-_MOST_MICRODATA = 100
+_MICRODATA, _MOST_MICRODATA = ("itemtype", "itemprop"), 100
 
 
 def content_table(pages: Sequence[Page]) -> pa.Table:
@@ -32,14 +33,15 @@ def content_table(pages: Sequence[Page]) -> pa.Table:
     forest = forest_of(nodes)
     bounds = forest.position[forest.page_nodes]
     page_start, page_stop = trimmed(forest.text, bounds[:-1], bounds[1:])
-    first, after = without_overlaps(forest, np.flatnonzero(forest.has_tag(markup.HEADINGS)))
+    first, after = without_overlaps(forest, forest.tag.where(*markup.HEADINGS))
     headings = cut(
         forest.text, *trimmed(forest.text, forest.position[first], forest.position[after])
     )
-    headings = pc.binary_join(_by_page(forest.page_of(first), len(pages), headings), " ")
-    link_elements, links = _links(forest, nodes, page_start)
-    link_page = forest.page_of(forest.node[link_elements])
+    headings = pc.binary_join(_by_page(forest.pages_of(first), len(pages), headings), " ")
+    link_elements, links = _links(forest, pages, page_start)
+    link_page = forest.pages_of(forest.node[link_elements])
     structure = Structure.of(forest, nodes)
+    style_page, styles, style = structure.styles()
     return pa.table(
         {
             "title": strings([tidy(page.head.title or "") for page in pages]),
@@ -51,8 +53,9 @@ def content_table(pages: Sequence[Page]) -> pa.Table:
             "links": _rows_by_page(
                 link_page, len(pages), links | structure.link_columns(link_elements)
             ),
+            "styles": _rows_by_page(style_page, len(pages), styles),
             "elements": _rows_by_page(
-                structure.elements.page, len(pages), structure.element_columns()
+                structure.elements.page, len(pages), structure.element_columns(style)
             ),
             "blocks": _rows_by_page(
                 structure.blocks.page, len(pages), structure.block_columns(page_start)
@@ -64,26 +67,26 @@ def content_table(pages: Sequence[Page]) -> pa.Table:
 def _metadata(pages: Sequence[Page]) -> pa.Array:
     pairs = []
     for page in pages:
-        marks = dict(zip(markup.MARKING_ATTRIBUTES, page.nodes.marks))
         microdata = {
             (name, tidy(value)): None
-            for name in ("itemtype", "itemprop")
-            for value in dict.fromkeys(filter(None, marks[name]))
+            for name, values in zip(markup.MARKING_ATTRIBUTES, page.nodes.marks)
+            if name in _MICRODATA and any(values)
+            for value in dict.fromkeys(filter(None, values))
         }
         pairs.append([*page.head.metadata, *islice(microdata, _MOST_MICRODATA)])
     return pa.array(pairs, METADATA)
 
 
-def _links(forest: Forest, nodes: Sequence[Nodes], page_start: Ints) -> tuple[Ints, dict[str, Any]]:
+def _links(forest: Forest, pages: Sequence[Page], page_start: Ints) -> tuple[Ints, dict[str, Any]]:
     """The elements that lead away from their page, and the address and words of each."""
     text, position = forest.text, forest.position
-    addresses = strings(joined(page.addresses for page in nodes)).fill_null(markup.NO_LINK)
-    is_link = ~to_numpy(pc.starts_with(addresses, "#"))
-    elements = np.flatnonzero(forest.has_tag(markup.LINKS))[is_link]
+    nodes = [page.nodes for page in pages]
+    is_link, hrefs = _hrefs(pages)
+    elements = forest.tag.where(*markup.LINKS)[is_link]
     first, after = without_overlaps(forest, elements)
     start, stop = position[first], position[after]
     stop = _whole_words(text, stop, np.minimum(stop, start + ANCHOR_BYTES), -1)
-    edges = np.flatnonzero(forest.is_edge)
+    edges = forest.edges
     next_edge = np.searchsorted(edges, first, "right")
     block_start, block_stop = (
         position[edges[next_edge - 1]],
@@ -95,15 +98,31 @@ def _links(forest: Forest, nodes: Sequence[Nodes], page_start: Ints) -> tuple[In
         _whole_words(text, block_stop, np.minimum(block_stop, stop + CONTEXT_BYTES), -1),
     )
     in_page = np.where(
-        context_stop > context_start, context_start - page_start[forest.page_of(first)], 0
+        context_stop > context_start, context_start - page_start[forest.pages_of(first)], 0
     )
     columns = {
-        "href": pc.list_element(pc.split_pattern(addresses.filter(is_link), "#", max_splits=1), 0),
+        "href": hrefs,
         "anchor": _named(cut(text, *trimmed(text, start, stop)), forest, nodes, first, after),
         "context_start": in_page.astype(np.int32),
         "context_stop": (in_page + context_stop - context_start).astype(np.int32),
     }
     return elements, columns
+
+
+def _hrefs(pages: Sequence[Page]) -> tuple[Bools, pa.Array]:
+    """Which addresses lead away from their page, and those without any fragment but a route."""
+    addresses = strings(joined(page.nodes.addresses for page in pages)).fill_null(markup.NO_LINK)
+    data, offsets = bytes_of(addresses)
+    start, end = offsets[:-1], offsets[1:]
+    marks = np.append(np.flatnonzero(data == ord("#")), [len(data)] * 2)
+    first = np.searchsorted(marks, start)
+    stop = np.minimum(marks[first], end)
+    has_routes = np.repeat([p.has_routes for p in pages], [len(p.nodes.addresses) for p in pages])
+    routed = np.flatnonzero(has_routes & (stop + 1 < end))
+    routed = routed[np.isin(data[stop[routed] + 1], [ord(mark[1]) for mark in ROUTE_MARKS])]
+    stop[routed] = np.minimum(marks[first[routed] + 1], end[routed])
+    is_link = (stop > start) | (start == end)
+    return is_link, cut(data, start[is_link], stop[is_link])
 
 
 def _by_page(page: Ints, pages: int, values: pa.Array) -> pa.Array:
@@ -123,9 +142,9 @@ def _named(
     """Give a link with no text its own name, or that of its first image."""
     names = strings(joined(page.names for page in nodes))
     has_name = to_numpy(names.is_valid())
-    named = forest.node[forest.has_tag(("img", *markup.LINKS[1:]))][has_name]
+    named = forest.node[forest.tag.where("img", *markup.LINKS[1:])][has_name]
     nearest = np.searchsorted(named, first)
-    is_inside = np.append(named, [len(forest.is_edge)])[nearest] < after
+    is_inside = np.append(named, [len(forest.position)])[nearest] < after
     unnamed = (to_numpy(pc.binary_length(anchors)) == 0) & is_inside
     found = names.filter(has_name).take(nearest[unnamed]).to_pylist()
     tidied = strings([tidy(name)[: ANCHOR_BYTES // 4] for name in found])

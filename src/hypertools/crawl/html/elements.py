@@ -7,17 +7,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
+from hypertools.arrays.arrow import Coded, strings, to_numpy
 from hypertools.arrays.numeric import Bools, Ints, offsets_of
 from hypertools.arrays.trees import Trees, in_any_range
 from hypertools.crawl.html import markup
-from hypertools.crawl.html.forest import Forest, joined, trimmed, without_overlaps
+from hypertools.crawl.html.forest import Forest, joined, trimmed, unpacked, without_overlaps
 from hypertools.crawl.html.markup import Nodes
 
 # Other inline elements only style their words.
 _KEPT_INLINE = ("a", "time", "code", "span")
 _NO_STRUCTURE_INSIDE = ("head", "svg", "math", "pre", "code", "select")
 _NO_STRUCTURE = ("head", "br", "meta", "link", markup.REFRESH)
+_STYLING = tuple({*markup.INLINE} - {*_KEPT_INLINE})
 _CLASS_CHARACTERS = 200
 
 
@@ -28,19 +29,13 @@ class Elements:
     trees: Trees
     of_forest: Ints  # each one's number among all the forest's elements
     page: Ints
-    tag: Ints  # a position in `tag_names`
-    tag_names: pa.Array
-    classes: (
-        Ints  # a position in `class_names`, each of which is a `class` and then `#` and an `id`
-    )
-    class_names: pa.Array
-    role: pa.Array  # null for most
+    tag: Coded
+    classes: Coded  # its `class`, and then `#` and its `id`
     is_inline: Bools
     first_block: Ints  # the blocks that start inside it
     stop_block: Ints
-
-    def has_tag(self, *names: str) -> Bools:
-        return to_numpy(pc.is_in(self.tag_names, strings(names)))[self.tag]
+    with_role: Ints  # the few that have a `role`
+    role: Coded  # of each of those
 
 
 @dataclass(frozen=True)
@@ -54,74 +49,84 @@ class Blocks:
     link_bytes: Ints  # how much of it lies in links
 
 
-def marks_of(nodes: Sequence[Nodes], attribute: str) -> pa.Array:
-    """For each element of the forest, its value of one of the marking attributes, or null."""
-    is_marked = np.frombuffer(b"".join(page.is_marked for page in nodes), bool)
-    column = markup.MARKING_ATTRIBUTES.index(attribute)
-    values = strings(joined(page.marks[column] for page in nodes))
-    return values.take(pa.array(np.cumsum(is_marked) - 1, mask=~is_marked))
-
-
 def structure_of(forest: Forest, nodes: Sequence[Nodes]) -> tuple[Elements, Blocks]:
-    classes = strings(joined(page.classes for page in nodes))
-    opaque = forest.has_tag(_NO_STRUCTURE_INSIDE)
-    is_buried = in_any_range(forest.node[opaque] + 1, forest.end[opaque], len(forest.is_edge))
-    is_inline = forest.has_tag((*markup.INLINE, *markup.SPACES))
-    is_bare_span = forest.has_tag(["span"]) & ~to_numpy(classes.is_valid())
-    is_styling = forest.has_tag([*{*markup.INLINE} - {*_KEPT_INLINE}]) | is_bare_span
-    kept = np.flatnonzero(~(is_buried[forest.node] | is_styling | forest.has_tag(_NO_STRUCTURE)))
-    node, end = forest.node[kept], forest.end[kept]
-    elements_before = _counts_before(node, len(forest.is_edge))
+    classes = unpacked(page.classes for page in nodes)
+    is_kept = ~forest.tag.is_in(*_STYLING, *_NO_STRUCTURE)
+    is_kept &= ~forest.tag.is_in("span") | ~classes.is_in(markup.NO_CLASS)
+    opaque = forest.tag.where(*_NO_STRUCTURE_INSIDE)
+    after = np.searchsorted(forest.node, forest.end[opaque])
+    is_kept &= ~in_any_range(opaque + 1, after, len(is_kept))
+    kept = np.flatnonzero(is_kept)
+    node, end, tag = forest.node.take(kept), forest.end.take(kept), forest.tag.take(kept)
+    is_inline = tag.is_in(*markup.INLINE, *markup.SPACES)
+    elements_before = _counts_before(node, len(forest.position))
 
-    edges = np.flatnonzero(forest.is_edge)
-    start, stop = trimmed(forest.text, forest.position[edges[:-1]], forest.position[edges[1:]])
-    has_text = stop > start
-    block_node, start, stop = edges[:-1][has_text], start[has_text], stop[has_text]
-    blocks_before = _counts_before(block_node, len(forest.is_edge))
+    bounds = forest.position.take(forest.edges)
+    filled = np.flatnonzero(np.diff(bounds) > 0)
+    start, stop = trimmed(forest.text, bounds.take(filled), bounds.take(filled + 1))
+    has_text = np.flatnonzero(stop > start)
+    block_node, start, stop = forest.edges[filled[has_text]], start[has_text], stop[has_text]
+    blocks_before = _counts_before(block_node, len(forest.position))
 
-    ids = pc.binary_join_element_wise("#", marks_of(nodes, "id").take(kept), "")
-    written = pc.binary_join_element_wise(classes.take(kept).fill_null(""), ids.fill_null(""), " ")
-    class_code, class_names = dictionary_encode(written)
+    def marks(attribute: str) -> tuple[Ints, pa.Array]:
+        """The kept elements that have one of the marking attributes, and their values."""
+        column = markup.MARKING_ATTRIBUTES.index(attribute)
+        values = strings(joined(page.marks[column] for page in nodes))
+        has_value = to_numpy(values.is_valid()) & is_kept[marked]
+        return elements_before[forest.node[marked[has_value]]], values.filter(has_value)
+
+    marked = np.repeat(
+        offsets_of(np.array([page.elements for page in nodes]))[:-1],
+        [len(page.marked) for page in nodes],
+    ) + np.array(joined(page.marked for page in nodes), np.int64)
+    with_role, roles = marks("role")
     elements = Elements(
-        Trees(elements_before[end]),
+        Trees(elements_before.take(end)),
         kept,
-        forest.page_of(node),
-        forest.tag[kept],
-        forest.tag_names,
-        class_code,
-        pc.ascii_trim_whitespace(pc.utf8_slice_codeunits(class_names, 0, _CLASS_CHARACTERS)),
-        pc.ascii_lower(marks_of(nodes, "role").take(kept)),
-        is_inline[kept],
-        blocks_before[node + is_inline[kept]],  # it does not hold a block by opening it
-        blocks_before[end],
+        forest.pages_of(node),
+        tag,
+        _with_ids(classes.take(kept), *marks("id")),
+        is_inline,
+        blocks_before.take(node + is_inline),  # it does not hold a block by opening it
+        blocks_before.take(end),
+        with_role,
+        Coded.of(pc.ascii_lower(roles)),
     )
-    owner = _innermost_holders(elements, elements_before[block_node + 1] - 1)
+    owner = _innermost_holders(elements, elements_before.take(block_node + 1) - 1)
     link_bytes = np.diff(_link_bytes_before(forest, np.stack([start, stop])), axis=0)[0]
-    return elements, Blocks(start, stop, forest.page_of(block_node), owner, link_bytes)
+    return elements, Blocks(start, stop, forest.pages_of(block_node), owner, link_bytes)
+
+
+def _with_ids(classes: Coded, rows: Ints, ids: pa.Array) -> Coded:
+    names = pc.if_else(pc.equal(classes.names, markup.NO_CLASS), "", classes.names)
+    own = Coded.of(pc.binary_join_element_wise(names.take(classes.code[rows]), ids, " #"))
+    classes.code[rows] = len(classes.names) + own.code
+    names = pa.concat_arrays([names, own.names])
+    is_long = to_numpy(pc.binary_length(names)) > _CLASS_CHARACTERS
+    shortened = pc.utf8_slice_codeunits(names.filter(is_long), 0, _CLASS_CHARACTERS)
+    names = pc.replace_with_mask(names, is_long, shortened)
+    return Coded(classes.code, pc.ascii_trim_whitespace(names))
 
 
 def _counts_before(nodes: Ints, size: int) -> Ints:
-    is_counted = np.zeros(size, bool)
-    is_counted[nodes] = True
-    return offsets_of(is_counted)
+    """For each number up to `size`, how many of the sorted `nodes` are lower."""
+    return np.repeat(np.arange(len(nodes) + 1), np.diff(nodes, prepend=-1, append=size))
 
 
 def _innermost_holders(elements: Elements, latest: Ints) -> Ints:
     """`latest` is the last element to start before each block: its holder, or inside that."""
-    climbing = np.flatnonzero(latest >= 0)
-    while len(climbing):
-        element = latest[climbing]
-        climbing = climbing[
-            (elements.stop_block[element] <= climbing) | elements.is_inline[element]
-        ]
-        latest[climbing] = elements.trees.parent[latest[climbing]]
-        climbing = climbing[latest[climbing] >= 0]
+    # The last entry stands for the parent -1, at which all climbing ends.
+    stop_block = np.append(elements.stop_block * ~elements.is_inline, [len(latest)])
+    climbing = np.arange(len(latest))
+    while len(climbing := climbing[stop_block.take(latest.take(climbing)) <= climbing]):
+        latest[climbing] = elements.trees.parent.take(latest.take(climbing))
     return latest
 
 
 def _link_bytes_before(forest: Forest, places: Ints) -> Ints:
-    first, after = without_overlaps(forest, np.flatnonzero(forest.has_tag(["a"])))
+    first, after = without_overlaps(forest, forest.tag.where("a"))
     start, stop = np.append([0], forest.position[first]), np.append([0], forest.position[after])
     link = np.searchsorted(start, places, "right") - 1
-    before: Ints = offsets_of(stop - start)[link] + np.minimum(places, stop[link]) - start[link]
+    skipped = stop - offsets_of(stop - start)[1:]  # the bytes outside links, up to each
+    before: Ints = np.minimum(places, stop.take(link)) - skipped.take(link)
     return before

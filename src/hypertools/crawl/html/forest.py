@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import dictionary_encode, strings, to_numpy
-from hypertools.arrays.numeric import Array, Bools, Ints, offsets_of, stable_order
-from hypertools.arrays.spans import bytes_of
+from hypertools.arrays.arrow import Coded
+from hypertools.arrays.numeric import Array, Bools, Ints, offsets_of
+from hypertools.arrays.spans import as_strings
+from hypertools.arrays.trees import subtree_ends
 from hypertools.crawl.html import markup
 from hypertools.crawl.html.markup import Nodes
 
@@ -26,21 +25,15 @@ class Forest:
     page_nodes: Ints  # shape (pages + 1,): each page's first node
     node: Ints  # shape (elements,): each element's node
     end: Ints  # shape (elements,): the first node after all that the element holds
-    tag: Ints  # shape (elements,): a position in `tag_names`
-    tag_names: pa.Array
-    is_edge: Bools  # shape (nodes + 1,): whether a block starts or ends just before the node
+    tag: Coded  # of each element
+    edges: Ints  # the nodes just before which a block starts or ends, and the number of nodes
     text: Array  # UTF-8, with single spaces
     position: Ints  # shape (nodes + 1,): where each node starts in `text`
 
-    def has_tag(self, names: Sequence[str]) -> Bools:
-        return _is_among(self.tag_names, names)[self.tag]
-
-    def page_of(self, nodes: Ints) -> Ints:
-        return np.searchsorted(self.page_nodes, nodes, "right") - 1
-
-
-def _is_among(tags: pa.Array, names: Sequence[str]) -> Bools:
-    return to_numpy(pc.is_in(tags, strings(names)))
+    def pages_of(self, nodes: Ints) -> Ints:
+        """The page of each of some sorted nodes."""
+        counts = np.diff(np.searchsorted(nodes, self.page_nodes))
+        return np.repeat(np.arange(len(counts)), counts)
 
 
 def joined(lists: Iterable[list[Any]]) -> list[Any]:
@@ -50,58 +43,52 @@ def joined(lists: Iterable[list[Any]]) -> list[Any]:
     return everything
 
 
+def unpacked(packed: Iterable[bytes]) -> Coded:
+    """What `packed_texts` made of each page."""
+    data = np.frombuffer(b"".join([*packed, b"\0"]), np.uint8)
+    texts = Coded.of(as_strings(data, np.flatnonzero(data == 0)))
+    return Coded(texts.code, pc.ascii_ltrim(texts.names, "\0"))
+
+
 def forest_of(pages: Sequence[Nodes]) -> Forest:
-    kinds = np.frombuffer(b"".join(page.kinds for page in pages), np.uint8)
-    children = np.fromiter(
-        chain.from_iterable(page.children for page in pages), np.int32, len(kinds)
-    )
-    node = np.flatnonzero(kinds == markup.ELEMENT)
-    end = _subtree_ends(children)[node]
-    tag, names = dictionary_encode(strings(joined(page.tags for page in pages)))
-    page_nodes = offsets_of(np.array([len(page.kinds) for page in pages]))
+    children = np.frombuffer(b"".join(page.children for page in pages), np.int32)
+    page_nodes = offsets_of(np.array([len(page.children) for page in pages])) // children.itemsize
+    node = np.flatnonzero(children >= 0)
+    end = subtree_ends(np.maximum(children, 0)).take(node)
+    tag = unpacked(page.tags for page in pages)
 
-    def bounds(elements: Bools) -> Bools:
-        found = np.zeros(len(kinds) + 1, bool)
-        found[node[elements]] = found[end[elements]] = found[page_nodes] = True
-        return found
+    def bounds(elements: Ints) -> Ints:
+        return np.concatenate([node.take(elements), end.take(elements)])
 
-    is_edge = bounds(~_is_among(names, (*markup.INLINE, *markup.SPACES))[tag])
-    texts_before = offsets_of(kinds == markup.TEXT)
-    parts_words = is_edge | bounds(_is_among(names, markup.SPACES)[tag])
-    follows_space = np.zeros(texts_before[-1] + 1, np.int8)
-    follows_space[texts_before[parts_words]] = 1
+    is_edge = np.zeros(len(children) + 1, bool)
+    is_edge[bounds(np.flatnonzero(~tag.is_in(*markup.INLINE, *markup.SPACES)))] = True
+    is_edge[page_nodes] = True
+    edges = np.flatnonzero(is_edge)
+    texts_before = offsets_of(children == markup.TEXT)
+    follows_space = np.zeros(texts_before[-1] + 1, bool)
+    for parting in edges, bounds(tag.where(*markup.SPACES)):
+        follows_space[texts_before.take(parting)] = True
     # One more text ends the last page.
-    texts = strings([*joined(page.texts for page in pages), ""])
-    text, starts = _collapsed(
-        pc.binary_join_element_wise(strings(["", " "]).take(follows_space), texts, "")
-    )
-    return Forest(page_nodes, node, end, tag, names, is_edge, text, starts[texts_before])
+    text, starts = _collapsed(b"".join([*(page.texts for page in pages), b"\0"]), follows_space)
+    return Forest(page_nodes, node, end, tag, edges, text, starts.take(texts_before))
 
 
-def _subtree_ends(children: Ints) -> Ints:
-    """For each node in document order, the first node that is not inside it."""
-    # Count the nodes that have been promised as children but not yet reached. A subtree ends
-    # where that count first falls below its value at the subtree's root.
-    waiting = offsets_of(children - 1)
-    waiting -= waiting.min()
-    order = stable_order(waiting)
-    keys = waiting[order] << 32 | order
-    ends = np.empty(len(order), np.int64)
-    ends[order] = order.take(np.searchsorted(keys, keys - (1 << 32)), mode="clip")
-    return ends
-
-
-def _collapsed(texts: pa.Array) -> tuple[Array, Ints]:
-    """The texts' bytes with each run of white space as one space, and where each text starts."""
-    data, offsets = bytes_of(texts)
+def _collapsed(packed: bytes, follows_space: Bools) -> tuple[Array, Ints]:
+    """Packed texts with each run of white space as one space, and where each text starts."""
+    data = np.frombuffer(packed, np.uint8)
+    starts = np.flatnonzero(data == 0)
     data = np.maximum(data, SPACE)  # control codes count as white space
     first = np.flatnonzero(data == _NO_BREAK_SPACE[0])
     first = first[data[first + 1] == _NO_BREAK_SPACE[1]]
     data[first] = data[first + 1] = SPACE
+    # Where no space parts two texts, the mark between them is passed over.
+    passed = starts[~follows_space]
     is_filled = data != SPACE
+    is_filled[passed] = is_filled[passed - 1]
     keep = np.ones(len(data), bool)
     np.logical_or(is_filled[1:], is_filled[:-1], out=keep[1:])
-    return data[keep], _trues_before(keep, offsets)
+    keep[passed] = False
+    return data[keep], _trues_before(keep, starts)
 
 
 def _trues_before(values: Bools, places: Ints) -> Ints:
@@ -118,7 +105,7 @@ def _trues_before(values: Bools, places: Ints) -> Ints:
 def trimmed(text: Array, starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """The spans without a space at either end."""
     starts = starts + (text.take(starts, mode="clip") == SPACE) * (starts < stops)
-    return starts, np.maximum(starts, stops - (text[stops - 1] == SPACE))
+    return starts, np.maximum(starts, stops - (text.take(stops - 1) == SPACE))
 
 
 def without_overlaps(forest: Forest, elements: Ints) -> tuple[Ints, Ints]:

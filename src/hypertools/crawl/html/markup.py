@@ -1,10 +1,12 @@
 """What the two HTML readers share: the role of each tag, and the form of their result."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from struct import pack
 
 from hypertools.crawl import limits
-from hypertools.crawl.html.head import Attribute, Head
+from hypertools.crawl.html.head import Element, Head
 
 # Never shown. Frames and `noframes` hold raw markup for browsers that lack frames.
 HIDDEN = ("script", "style", "template", "noframes", "noembed", "title", "datalist", "rp")
@@ -22,9 +24,11 @@ TEXTLESS_LINKS = {"area": ("href", "alt"), "frame": ("src", "title"), "iframe": 
 REFRESH = "meta-refresh"  # the tag of the link that stands for a page's refresh
 LINKS = ("a", *TEXTLESS_LINKS, REFRESH)
 NO_LINK = "#"
+NO_CLASS = "\1"
 # An element with one of these is marked.
 MARKING_ATTRIBUTES = ("id", "role", "itemtype", "itemprop")
-ELEMENT, TEXT, OTHER = range(3)
+# In place of a number of children, for a node that is no element.
+TEXT, OTHER = -1, -2
 
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*?)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.S)
@@ -32,17 +36,30 @@ _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.S)
 
 @dataclass(slots=True)
 class Nodes:
-    """A page's tree, without what is never shown, as flat lists in document order."""
+    """A page's tree, without what is never shown, in document order.
 
-    kinds: bytes  # of each node: ELEMENT, TEXT or OTHER
-    children: list[int]  # of each node: how many it has
-    texts: list[str]  # of each text
-    tags: list[str]  # of each element
-    classes: list[str | None]  # of each element
-    is_marked: bytes  # of each element: whether it has any of MARKING_ATTRIBUTES
+    What every node has is packed at once, so that a batch holds few objects.
+    """
+
+    children: bytes  # of each node, by `packed_numbers`: how many it has, or TEXT or OTHER
+    texts: bytes  # of each text, by `packed_texts`; none is empty
+    elements: int  # how many there are
+    tags: bytes  # of each element, by `packed_texts`
+    classes: bytes  # the same, with NO_CLASS for one that has none
+    marked: list[int]  # the numbers of the elements that have any of MARKING_ATTRIBUTES
     marks: list[list[str | None]]  # for each of those attributes, of each marked element
     addresses: list[str | None]  # of each element in LINKS
     names: list[str | None]  # of each `img` and each textless link: its `alt` or `title`
+
+
+def packed_numbers(numbers: Sequence[int]) -> bytes:
+    """As int32."""
+    return pack(f"{len(numbers)}i", *numbers)
+
+
+def packed_texts(texts: Iterable[str]) -> bytes:
+    """In UTF-8, each after a NUL. No parser leaves one in a name, a value or a text."""
+    return "\0".join(["", *texts]).encode(errors="replace")
 
 
 @dataclass(slots=True)
@@ -51,6 +68,7 @@ class Page:
 
     head: Head
     nodes: Nodes
+    has_routes: bool = True  # whether a link's route counts, unlike any other fragment
 
     @classmethod
     def of(cls, head: Head, nodes: Nodes) -> "Page":
@@ -60,12 +78,10 @@ class Page:
             if links > limits.LINKS_PER_PAGE:
                 raise limits.Refused(limits.TOO_MANY_LINKS)
         if head.refresh:
-            nodes.children[0] += 1
-            nodes.children.append(0)
-            nodes.kinds += bytes([ELEMENT])
-            nodes.is_marked += b"\0"
-            nodes.tags.append(REFRESH)
-            nodes.classes.append(None)
+            nodes.children += packed_numbers([0])
+            nodes.elements += 1
+            nodes.tags += packed_texts([REFRESH])
+            nodes.classes += packed_texts([NO_CLASS])
             nodes.addresses.append(head.refresh)
             nodes.names.append(None)
         return cls(head, nodes)
@@ -73,8 +89,9 @@ class Page:
 
 def plain_text_page(text: str) -> Page:
     marks: list[list[str | None]] = [[] for _ in MARKING_ATTRIBUTES]
+    tree = packed_numbers([1, TEXT]), packed_texts([text.replace("\0", " ") or " "])
     return Page(
-        Head(), Nodes(bytes([ELEMENT, TEXT]), [1, 0], [text], ["pre"], [None], b"\0", marks, [], [])
+        Head(), Nodes(*tree, 1, packed_texts(["pre"]), packed_texts([NO_CLASS]), [], marks, [], [])
     )
 
 
@@ -84,9 +101,7 @@ def xhtml_as_html(xhtml: str) -> str:
     return _SELF_CLOSED.sub(r"<\1\2></\1>", text)
 
 
-def is_shadow_root(attribute: Attribute) -> bool:
+def is_shadow_root(template: Element) -> bool:
     """Whether a `template` is a declarative shadow root, whose content a browser shows."""
-    return (attribute("shadowrootmode") or attribute("shadowroot") or "").lower() in (
-        "open",
-        "closed",
-    )
+    mode = template.attr("shadowrootmode") or template.attr("shadowroot") or ""
+    return mode.lower() in ("open", "closed")

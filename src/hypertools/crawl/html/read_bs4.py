@@ -1,9 +1,7 @@
 """The plain HTML reader: Beautiful Soup and one walk over the tree."""
 
 import warnings
-from collections.abc import Sequence
-from functools import partial
-from itertools import compress
+from dataclasses import dataclass
 from typing import Any
 
 from bs4 import BeautifulSoup
@@ -54,22 +52,25 @@ class _ShallowBuilder(LXMLTreeBuilder):  # type: ignore[misc]
             super().end("hr")
 
 
-def _attribute(tag: Tag, name: str) -> str | None:
-    return str(tag[name]) if tag.has_attr(name) else None
+@dataclass(frozen=True)
+class _Element:
+    tag: Tag
 
+    @property
+    def text(self) -> str:
+        return "".join(str(node) for node in self.tag.contents if isinstance(node, NavigableString))
 
-def _text(tag: Tag) -> str:
-    return "".join(str(child) for child in tag.contents if isinstance(child, NavigableString))
+    def attr(self, name: str) -> str | None:
+        return str(self.tag[name]) if self.tag.has_attr(name) else None
 
-
-def _is_inside(tag: Tag, names: Sequence[str]) -> bool:
-    return tag.find_parent(names) is not None
+    def closest(self, tags: str) -> object:
+        return self.tag.find_parent(tags.split(","))
 
 
 def _is_shown(node: PageElement) -> bool:
     if not isinstance(node, Tag):
-        return not isinstance(node, PreformattedString)
-    is_shadow = node.name == "template" and is_shadow_root(partial(_attribute, node))
+        return bool(str(node)) and not isinstance(node, PreformattedString)
+    is_shadow = node.name == "template" and is_shadow_root(_Element(node))
     return is_shadow or node.name not in markup.HIDDEN
 
 
@@ -78,36 +79,36 @@ def read(html: str) -> Page:
         soup = BeautifulSoup(html.replace("\0", ""), builder=_ShallowBuilder())
     head = Head()
     for tag in soup.find_all(head_module.TAGS):
-        head.note(tag.name, partial(_attribute, tag), partial(_text, tag), partial(_is_inside, tag))
-    kinds, children, texts, elements = [], [], [], []
-    stack: list[PageElement] = [soup]
+        head.note(tag.name, _Element(tag))
+    children, texts, tags, elements = [], [], [], []
+    stack = [*filter(_is_shown, reversed(soup.contents))]
     while stack:
-        node, inside = stack.pop(), []
+        node = stack.pop()
         if isinstance(node, Tag):
-            if node.name not in markup.TEXTLESS_LINKS:
-                inside = [*filter(_is_shown, node.contents)]
-            kinds.append(markup.OTHER if node is soup else markup.ELEMENT)
-            elements += [] if node is soup else [node]
+            inside = [] if node.name in markup.TEXTLESS_LINKS else node.contents
+            stack += (shown := [*filter(_is_shown, reversed(inside))])
+            children.append(len(shown))
+            tags.append(node.name)
+            elements.append(_Element(node))
         else:
-            kinds.append(markup.TEXT)
+            children.append(markup.TEXT)
             texts.append(str(node))
-        children.append(len(inside))
-        stack.extend(reversed(inside))
-    is_marked = [any(map(tag.has_attr, markup.MARKING_ATTRIBUTES)) for tag in elements]
+    marked = [
+        number
+        for number, element in enumerate(elements)
+        if any(map(element.tag.has_attr, markup.MARKING_ATTRIBUTES))
+    ]
     addresses = {"a": "href", **{tag: names[0] for tag, names in markup.TEXTLESS_LINKS.items()}}
     names = {"img": "alt", **{tag: names[1] for tag, names in markup.TEXTLESS_LINKS.items()}}
     nodes = Nodes(
-        bytes(kinds),
-        children,
-        texts,
-        [tag.name for tag in elements],
-        [_attribute(tag, "class") for tag in elements],
-        bytes(is_marked),
-        [
-            [_attribute(tag, name) for tag in compress(elements, is_marked)]
-            for name in markup.MARKING_ATTRIBUTES
-        ],
-        [_attribute(tag, addresses[tag.name]) for tag in elements if tag.name in addresses],
-        [_attribute(tag, names[tag.name]) for tag in elements if tag.name in names],
+        markup.packed_numbers(children),
+        markup.packed_texts(texts),
+        len(elements),
+        markup.packed_texts(tags),
+        markup.packed_texts(str(element.tag.get("class", markup.NO_CLASS)) for element in elements),
+        marked,
+        [[elements[n].attr(name) for n in marked] for name in markup.MARKING_ATTRIBUTES],
+        [element.attr(addresses[tag]) for tag, element in zip(tags, elements) if tag in addresses],
+        [element.attr(names[tag]) for tag, element in zip(tags, elements) if tag in names],
     )
     return Page.of(head, nodes)

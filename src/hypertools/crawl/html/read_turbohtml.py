@@ -1,28 +1,28 @@
 """The fast HTML reader. Each list is one pass of the library over the tree, with no walk here."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable
 from html import escape
-from itertools import compress, repeat
+from itertools import repeat
 from operator import attrgetter
 from typing import cast
 
 import turbohtml
-from turbohtml import Document, Element, Node, Text, TokenType
+from turbohtml import Document, DocumentFragment, Element, Node, Text, TokenType
 
 from hypertools.crawl import limits
 from hypertools.crawl.html import head as head_module
 from hypertools.crawl.html import markup
 from hypertools.crawl.html.head import Head
-from hypertools.crawl.html.markup import Nodes, Page, is_shadow_root
+from hypertools.crawl.html.markup import OTHER, TEXT, Nodes, Page, is_shadow_root
 
+_HIDDEN = frozenset(markup.HIDDEN)
 _OF_INTEREST = (*{*head_module.TAGS, *markup.HIDDEN, *markup.TEXTLESS_LINKS},)
-_KINDS: dict[type, int] = {Element: markup.ELEMENT, Text: markup.TEXT}
-_IS_ELEMENT = bytes(kind == markup.ELEMENT for kind in range(256))
 _MARKED = ",".join(f"[{name}]" for name in markup.MARKING_ATTRIBUTES)
+# The spans that colour code give no structure, and are a third of a manual's nodes.
+_COLOURING = "span:is(pre *, code *):not([itemtype], [itemprop], :has(:not(span)))"
 # The parser stops nesting at 512 levels, and deeper links then lose their text.
-# The second test is asked only if the first, which is cheaper, holds.
-_DEEP, _TOO_DEEP = (turbohtml.XPath("/*" * levels) for levels in (32, 500))
+_TOO_DEEP = turbohtml.XPath("/*" * 500)
+_DEEP = 200
 _RAW_TEXT = ("script", "style", "noframes", "noembed", "iframe")
 _KEPT_WHEN_FLAT = (
     *("base", "meta", "link", "html", "textarea", "a", *markup.TEXTLESS_LINKS),
@@ -40,56 +40,70 @@ def _parse(html: str) -> Document:
 
 def read(html: str) -> Page:
     document = _parse(html)
-    if _DEEP(document) and _TOO_DEEP(document):
+    head, has_textless_links = _read_head_and_prune(document)
+    elements = document.select("*")
+    if _is_deep(elements) and _TOO_DEEP(_parse(html)):
         document = _parse(_flatten(html))
+        head, has_textless_links = _read_head_and_prune(document)
+        elements = document.select("*")
+    return Page.of(head, _nodes(document, elements, has_textless_links))
+
+
+def _is_deep(elements: list[Element]) -> bool:
+    """A test of a few elements, which holds for any tree that is twice as deep as `_DEEP`."""
+    return any(len([*element.ancestors]) >= _DEEP for element in elements[_DEEP::_DEEP])
+
+
+def _read_head_and_prune(document: Document) -> tuple[Head, bool]:
+    """Take out what is not shown. Returns the head, and whether there may be textless links."""
     head, has_textless_links = Head(), False
     hidden: list[Node] = []
     for element in document.iter_elements(_OF_INTEREST):
         tag = element.tag
-        if tag in head_module.TAGS:
-            head.note(tag, element.attr, partial(_text, element), partial(_is_inside, element))
-        if tag in markup.HIDDEN and not (tag == "template" and is_shadow_root(element.attr)):
+        head.note(tag, element)
+        if tag == "template" and is_shadow_root(element):
+            for content in element.children:
+                if isinstance(content, DocumentFragment):
+                    content.unwrap()
+        elif tag in _HIDDEN:
             hidden.append(element)
         elif tag in markup.TEXTLESS_LINKS:
             has_textless_links = True
             hidden.extend(element.children)
+    has_code = document.select_one("pre") or document.select_one("code")
     for node in hidden:
         node.extract()
-    return Page.of(head, _nodes(document, has_textless_links))
-
-
-def _text(element: Element) -> str:
-    return element.text
-
-
-def _is_inside(element: Element, tags: Sequence[str]) -> bool:
-    return any(getattr(outer, "tag", "") in tags for outer in element.ancestors)
+    if has_code and document.root:
+        document.root.strip_tags(_COLOURING).normalize()
+    return head, has_textless_links
 
 
 def _values(elements: Iterable[Element], attribute: str) -> list[str | None]:
     return list(map(Element.attr, elements, repeat(attribute)))
 
 
-def _nodes(document: Document, has_textless_links: bool) -> Nodes:
-    nodes = [document, *document.descendants]
-    kinds = bytes(map(_KINDS.get, map(type, nodes), repeat(markup.OTHER)))
-    elements = cast(list[Element], list(compress(nodes, kinds.translate(_IS_ELEMENT))))
-    is_marked = bytes(map(set(document.select(_MARKED)).__contains__, elements))
-    marked = list(compress(elements, is_marked))
-    links, named = (document.iter_elements((tag, *markup.TEXTLESS_LINKS)) for tag in ("a", "img"))
+def _nodes(document: Document, elements: list[Element], has_textless_links: bool) -> Nodes:
+    children = [
+        TEXT if type(node) is Text else len(node) if type(node) is Element else OTHER
+        for node in document.descendants
+    ]
+    classes = map(Element.attr, elements, repeat("class"), repeat(markup.NO_CLASS))
+    marked, number = document.select(_MARKED), 0
     if has_textless_links:
         attributes = {"a": ("href", ""), "img": ("", "alt"), **markup.TEXTLESS_LINKS}
+        links, named = (document.iter_elements((t, *markup.TEXTLESS_LINKS)) for t in ("a", "img"))
         addresses = [link.attr(attributes[link.tag][0]) for link in links]
         names = [element.attr(attributes[element.tag][1]) for element in named]
     else:
-        addresses, names = _values(links, "href"), _values(named, "alt")
+        addresses = _values(document.select("a"), "href")
+        names = _values(document.select("img"), "alt")
     return Nodes(
-        kinds,
-        list(map(len, nodes)),
-        list(document.strings),
-        list(map(attrgetter("tag"), elements)),
-        _values(elements, "class"),
-        is_marked,
+        markup.packed_numbers(children),
+        markup.packed_texts(document.strings),
+        len(elements),
+        markup.packed_texts(map(attrgetter("tag"), elements)),
+        markup.packed_texts(cast(Iterable[str], classes)),
+        [number := elements.index(element, number) for element in marked],
         [_values(marked, name) for name in markup.MARKING_ATTRIBUTES],
         addresses,
         names,

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
 from typing import Any, BinaryIO, TypeAlias
 
 import pyarrow as pa
@@ -22,6 +22,7 @@ PAGE_LIST = "a WACZ's list of its pages"
 _Row: TypeAlias = tuple[Fields, str] | Record
 _WHOLE_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _PROBE_BYTES = 8 << 20
+_UTF8 = (None, "utf-8")  # by the byte-order mark
 _PAGE_WITHIN = 1000
 _DEEPEST_ROW = 6
 
@@ -34,6 +35,23 @@ def is_json(head: bytes) -> bool:
 
 def read_json(stream: BinaryIO, name: str, columns: Columns) -> Iterator[Record]:
     return _records(_rows(stream, name, columns))
+
+
+def read_lines(stream: BinaryIO, name: str, columns: Columns, numbers: range) -> Iterator[Record]:
+    """The lines with these numbers, from a stream that stands at the first of them."""
+    return _records(_line_rows(stream, name, columns, numbers))
+
+
+def has_plain_lines(file: BinaryIO) -> bool:
+    """Whether a file is JSON Lines of rows in UTF-8, whose lines can be read apart."""
+    if not is_json(head := file.read(records.HEAD_BYTES)) or read_bom(head)[0] not in _UTF8:
+        return False
+    first = _first_line(head + file.read(_PROBE_BYTES - len(head)))
+    return first is not None and not _is_page_list(first)
+
+
+def _is_page_list(first_line: dict[str, Any]) -> bool:
+    return str(first_line.get("format")).startswith("json-pages-")
 
 
 def read_json_if_crawl(
@@ -76,18 +94,18 @@ def _rows(stream: BinaryIO, name: str, columns: Columns) -> Iterator[_Row]:
         head, stream = decompression.peek(stream, _PROBE_BYTES)
         encoding, mark = read_bom(head)
         stream.read(len(mark or b""))
-        if encoding not in (None, "utf-8"):  # as PowerShell's `>` writes
+        if encoding not in _UTF8:  # as PowerShell's `>` writes
             recoded = pa.transcoding_input_stream(pa.PythonFile(stream, "r"), encoding, "utf-8")
             stream = decompression.buffered(recoded)
             head, stream = decompression.peek(stream, _PROBE_BYTES)
         first = _first_line(head)
         if first is None:
             yield from _document_rows(stream, name, columns)
-        elif str(first.get("format")).startswith("json-pages-"):
+        elif _is_page_list(first):
             yield records.skipped(name, PAGE_LIST)
             yield from _rendered_texts(stream, name)
         else:
-            yield from _line_rows(stream, name, columns)
+            yield from _line_rows(stream, name, columns, count(1))
     except decompression.Damaged as damage:
         yield Record(name, Kind.DAMAGE, str(damage))
     except UnicodeError:
@@ -127,10 +145,10 @@ def _first_line(head: bytes) -> dict[str, Any] | None:
     return _object(second) if second.startswith(b"{") and third.startswith(b"{") else None
 
 
-def _line_rows(stream: BinaryIO, name: str, columns: Columns) -> Iterator[_Row]:
-    number = 0
-    while line := stream.readline(limits.ROW_BYTES):
-        number += 1
+def _line_rows(
+    stream: BinaryIO, name: str, columns: Columns, numbers: Iterable[int]
+) -> Iterator[_Row]:
+    for number, line in zip(numbers, iter(lambda: stream.readline(limits.ROW_BYTES), b"")):
         origin = f"{name}: line {number}"
         if len(line) == limits.ROW_BYTES:
             while line and not line.endswith(b"\n"):

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, repeat
-from typing import NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
+
+import numpy as np
 
 from hypertools.crawl import records
 from hypertools.crawl.records import Record
-from hypertools.crawl.sources import containers, decompression, members
+from hypertools.crawl.sources import containers, decompression, json_rows, members
 from hypertools.crawl.sources.columns import Columns
 from hypertools.errors import DataError
 from hypertools.files import files
@@ -22,6 +24,7 @@ from hypertools.files.paths import STANDARD, PathLike, absolute, is_remote
 Item = TypeVar("Item")
 _RECORD_OVERHEAD = 512
 _GZIP_RATIO = 4
+_READ_AT_ONCE = 1 << 20
 _SMALLEST_BATCH, _USUAL_BATCH, _LARGEST_BATCH = 1 << 20, 4 << 20, 24 << 20
 _SUFFIXES = re.compile(r"(\.(tar|gtar|tgz|gz|xz|bz2|zst|zip|w?arc|wacz|jsonl?|jl|parquet|html?))+$")
 
@@ -106,7 +109,23 @@ class WarcRange:
             yield from read_range(file, self.name, self.start, self.stop, self.gzipped)
 
 
-Piece = Files | Stream | WarcRange
+@dataclass(frozen=True)
+class JsonLines:
+    """Some lines of a JSON Lines file, of which the first is at the byte `start`."""
+
+    source: int
+    name: str
+    path: str
+    start: int
+    numbers: range
+
+    def read(self, columns: Columns) -> Iterator[Record]:
+        with files.open_input(self.path, _READ_AT_ONCE) as file:
+            file.seek(self.start)
+            yield from json_rows.read_lines(file, self.name, columns, self.numbers)
+
+
+Piece = Files | Stream | WarcRange | JsonLines
 STREAMS = (Stream, LargeJson)
 
 
@@ -134,8 +153,8 @@ def batch_sizes(piece: Piece) -> Iterator[int]:
     return map(batch_bytes, count()) if isinstance(piece, STREAMS) else repeat(2 * _LARGEST_BATCH)
 
 
-def _folder_sizes(total: int) -> Iterator[int]:
-    """The bytes of each piece of a folder. The last ones shrink, so that cores end together."""
+def _piece_sizes(total: int) -> Iterator[int]:
+    """The bytes of each piece of a whole. The last ones shrink, so that cores end together."""
     left, usual = total, min(total // 12, _USUAL_BATCH)
     for number in count():
         yield (size := max(_SMALLEST_BATCH, min(max(usual, batch_bytes(number)), left // 3)))
@@ -261,33 +280,56 @@ def divide(number: int, source: Source, *, cut: bool) -> Iterator[Piece]:
         else:
             loose.append((file, file.size))
     total = sum(size + _RECORD_OVERHEAD for _, size in loose)
-    for batch in batches(loose, _folder_sizes(total)):
+    for batch in batches(loose, _piece_sizes(total)):
         yield Files(number, source.name, source.path, batch, has_html)
 
 
 def _divide_file(number: int, name: str, path: str, cut: bool) -> Iterator[Piece]:
     with files.open_input(path) as file:
-        magic = file.read(5)
-        gzipped = magic.startswith(decompression.GZIP)
+        size = file.seek(0, os.SEEK_END)
         file.seek(0)
-        cuts = [0]
-        if (
-            cut
-            and (gzipped or magic == b"WARC/")
-            and decompression.unpacked(file)[0].startswith(b"WARC/")
-        ):
-            from hypertools.crawl.sources.warc import find_cut
-
-            size = file.seek(0, os.SEEK_END)
-            ratio = _GZIP_RATIO if gzipped else 1
-            near = 0
-            while (near := near + batch_bytes(len(cuts)) // ratio) < size:
-                if found := find_cut(file, near, gzipped):
-                    cuts.append(near := found)
-                elif len(cuts) == 1:  # gzipped as a whole
-                    break
+        if size > _SMALLEST_BATCH and json_rows.has_plain_lines(file):
+            for start, numbers in _line_ranges(file, size):
+                yield JsonLines(number, name, path, start, numbers)
+            return
+        file.seek(0)
+        gzipped = file.read(len(decompression.GZIP)) == decompression.GZIP
+        cuts = _warc_cuts(file, size, gzipped) if cut else [0]
     if len(cuts) == 1:
         yield Stream(number, name, path)
     else:
         for start, stop in zip(cuts, [*cuts[1:], size]):
             yield WarcRange(number, name, path, start, stop, gzipped)
+
+
+def _line_ranges(file: BinaryIO, size: int) -> Iterator[tuple[int, range]]:
+    """Where each piece starts, and its lines. Counting them costs little beside parsing them."""
+    start, first, sizes = file.seek(0), 1, _piece_sizes(size)
+    while start < size:
+        stop, lines, block = start + next(sizes), 0, b""
+        while file.tell() < stop and (block := file.read(min(_READ_AT_ONCE, stop - file.tell()))):
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        lines += not block.endswith(b"\n")
+        while block and not block.endswith(b"\n"):
+            block = file.readline(_READ_AT_ONCE)
+        yield start, range(first, first + lines)
+        start, first = file.tell() if block else size, first + lines
+
+
+def _warc_cuts(file: BinaryIO, size: int, gzipped: bool) -> list[int]:
+    """The bytes at which a file's pieces start. Only a WARC file has more than one."""
+    cuts = [0]
+    file.seek(0)
+    if not (gzipped or file.read(5) == b"WARC/"):
+        return cuts
+    file.seek(0)
+    if decompression.unpacked(file)[0].startswith(b"WARC/"):
+        from hypertools.crawl.sources.warc import find_cut
+
+        ratio, near = _GZIP_RATIO if gzipped else 1, 0
+        while (near := near + batch_bytes(len(cuts)) // ratio) < size:
+            if found := find_cut(file, near, gzipped):
+                cuts.append(near := found)
+            elif len(cuts) == 1:  # gzipped as a whole
+                break
+    return cuts
