@@ -97,7 +97,7 @@ def test_the_solvers_agree_with_dense_ridge_regression(index, monkeypatch):
     monkeypatch.setattr(ridge, "_REFIT_ROUNDS", 60)
     options = api.LearnOptions(without=["text", "headings", "url", "anchors", "markup"])
     training = Training.open(Index(index), LABELS, None, options)
-    blocks = design(training, TermSelection(training.web, training.labels, across_sites=True))
+    blocks = design(training, TermSelection(training, across_sites=True))
     matrix = blocks.scores(np.eye(blocks.offsets[-1], dtype=np.float32)).astype(float)
     chance, halves = np.random.default_rng(0), np.repeat(np.eye(2), len(matrix) // 2, axis=0)
     sample_weight = chance.choice([0, 0.5, 2], len(matrix))

@@ -121,6 +121,7 @@ def test_mistakes_name_their_line(line, cause):
 @pytest.mark.parametrize("name", ["foil", "pairs", "weighted"])
 def test_fuzzing_ends_in_a_model_that_scores_or_in_one_line(demo, name):
     lines = (demo / f"{name}.rules").read_text().splitlines(keepends=True)
+    lines = [line for line in lines if name != "weighted" or not line.startswith("%")]
     tokens = re.findall(r"\w+|\W", "".join(lines if len(lines) < 60 else lines[:25] + lines[-25:]))
     extras = [
         *tokens,

@@ -1,7 +1,7 @@
 """What a view needs from the code that computes its terms."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +44,10 @@ class TermSource(ABC):
     def spellings(self, web: Web, page: int, term: str) -> list[str]:
         """How a page writes the term, the commonest way first."""
         return []
+
+    def usual_spellings(self, web: Web, terms: Sequence[str]) -> dict[str, str]:
+        """How the pages most often write each term, for those that need a spelling."""
+        return {}
 
     def term_patterns(self) -> Iterable[tuple[str, str]]:
         """Regular expressions that every term fits, each with what to say of one that does not."""

@@ -1,7 +1,10 @@
 """How a page writes a stem or a shape, for showing a rule in the page's own words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from hypertools.arrays.arrow import find_strings, strings
 from hypertools.arrays.numeric import Ints
 from hypertools.store.web import Web
 
@@ -18,6 +21,17 @@ def words_in(web: Web, text: str, row: int) -> Ints:
         return web.snippet_words.row(snippets[row])
     own = (links.source if text == "outgoing_anchors" else links.target) == row
     return web.snippet_words.take(snippets[own]).values
+
+
+def commonest_spellings(web: Web, words: Ints, stems: Sequence[str]) -> dict[str, str]:
+    """The commonest spelling among `words` of each stem that they have."""
+    vocabulary = web.vocabulary
+    is_wanted = np.isin(vocabulary.stem, find_strings(vocabulary.stems, strings(stems)))
+    counts = np.bincount(words[is_wanted[words]])
+    used = np.flatnonzero(counts)
+    written = vocabulary.written.take(used).to_pylist()
+    own_stems = vocabulary.stems.take(vocabulary.stem[used]).to_pylist()
+    return {stem: word for _, word, stem in sorted(zip(counts[used].tolist(), written, own_stems))}
 
 
 def as_written(

@@ -1,7 +1,7 @@
 """Views of words: their stems or their shapes, singly or in pairs."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -17,7 +17,7 @@ from hypertools.arrays.sparse import Sparse, count, mapping, per_entry, row_maxi
 from hypertools.features.matrix import Features, tf_idf
 from hypertools.features.places import Place
 from hypertools.features.source import TermSource
-from hypertools.features.spellings import as_written, words_in
+from hypertools.features.spellings import as_written, commonest_spellings, words_in
 from hypertools.features.stem_counts import incoming
 from hypertools.store.stems import stems_of
 from hypertools.store.web import Web
@@ -73,6 +73,13 @@ class Words(TermSource):
         return as_written(
             web, words_in(web, self.text, page)[: self.head], term, shapes=self.shapes
         )
+
+    def usual_spellings(self, web: Web, terms: Sequence[str]) -> dict[str, str]:
+        if self.shapes or not terms:
+            return {}
+        stems = sorted({stem for term in terms for stem in term.split(" ")})
+        word = commonest_spellings(web, web.words.get(self.text, web.snippet_words).values, stems)
+        return {term: " ".join(word.get(s, s) for s in term.split(" ")) for term in terms}
 
     def plainness(self, terms: pa.Array) -> Floats:
         if self.shapes:

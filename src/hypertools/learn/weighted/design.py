@@ -127,12 +127,9 @@ def _block(training: Training, view: View, selection: TermSelection) -> Block | 
     web, evidence = training.web, training.evidence
     if not (view.is_allowed(evidence) and (shares := _shares(view, evidence))):
         return None
-    found = view.source.features(web)
-    columns = selection.columns(found) if view.source.is_open_ended else np.arange(len(found.keys))
-    columns = columns[view.source.allowed(found.terms(columns), evidence)]
-    matrix = found.matrix[:, columns]
+    matrix, terms = selection.of_view(view)
     # Random signs estimate the squared length of each row of `place @ matrix`.
-    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (len(columns), _PROBES))
+    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (len(terms), _PROBES))
     probed, places, scales = matrix @ signs, {}, []
     for name, share in shares.items():
         lengths = np.square(place(web, name).gather(probed)[training.labels.known]).mean(1)
@@ -140,7 +137,7 @@ def _block(training: Training, view: View, selection: TermSelection) -> Block | 
             places[name] = place(web, name)
             scales.append(np.sqrt(share / lengths[lengths > 1e-8].mean()))
     share = sum(shares[name] for name in places)
-    return Block(view, matrix, found.terms(columns), places, np.array(scales, np.float32), share)
+    return Block(view, matrix, terms, places, np.array(scales, np.float32), share)
 
 
 def design(training: Training, selection: TermSelection) -> Design:

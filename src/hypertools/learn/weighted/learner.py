@@ -15,6 +15,7 @@ from hypertools.learn.weighted.calibration_fit import fit_calibration
 from hypertools.learn.weighted.design import Design, design
 from hypertools.learn.weighted.few_labels import spread_over_groups
 from hypertools.learn.weighted.held_out import measure_held_out
+from hypertools.learn.weighted.portraits import portraits
 from hypertools.learn.weighted.profiles import fit_profiles
 from hypertools.learn.weighted.reading_order import in_reading_order
 from hypertools.learn.weighted.ridge import USUAL_PENALTY, Problem, RidgePath, pruned
@@ -73,8 +74,7 @@ class _Task:
 
     @cached_property
     def selection(self) -> TermSelection:
-        web, labels, options = self.training.web, self.training.labels, self.training.options
-        return TermSelection(web, labels, across_sites=self.by_site, min_sites=options.min_sites)
+        return TermSelection(self.training, across_sites=self.by_site)
 
     @cached_property
     def own_rows(self) -> Ints:
@@ -207,4 +207,5 @@ def learn_weighted(training: Training) -> Model:
         weights=in_reading_order(problem, weights, names),
         profiles=fit_profiles(training.web, known, task.label, training.evidence),
         score_for_precision=cuts,
+        portraits=portraits(training, task.selection, task.cell),
     )

@@ -6,13 +6,14 @@ site share no vocabulary with its pages elsewhere, as when they are in another l
 """
 
 import numpy as np
+import pyarrow as pa
 
 from hypertools.arrays.numeric import Bools, Floats, Ints, find_sorted
 from hypertools.arrays.sparse import Sparse, mapping, per_entry, presence, tally
 from hypertools.features.matrix import Features
+from hypertools.features.views import View
 from hypertools.features.words import Words
-from hypertools.store.web import Web
-from hypertools.tables.labels import Labelled
+from hypertools.learn.training import Training
 
 # The floor on pages grows with the crawl, from 2 to 6.
 _PAGES_PER_OCCURRENCE = 500
@@ -26,11 +27,11 @@ _ISOLATED_BELOW = 0.3
 class TermSelection:
     """A cell is the labelled pages of one class on one site."""
 
-    def __init__(
-        self, web: Web, labels: Labelled, *, across_sites: bool, min_sites: int | None = None
-    ) -> None:
-        """`min_sites` is a floor that never gives way."""
-        self._min_sites = min_sites or 1
+    def __init__(self, training: Training, *, across_sites: bool) -> None:
+        web, labels = training.web, training.labels
+        self._min_sites = training.options.min_sites or 1  # a floor that never gives way
+        self._evidence = training.evidence
+        self._views: dict[str, tuple[Sparse, pa.Array]] = {}
         self._web, self._known = web, labels.known
         self._site_floor = 2 if across_sites else 1
         self._page_floor = np.clip(len(web) // _PAGES_PER_OCCURRENCE, 2, _HIGHEST_PAGE_FLOOR)
@@ -55,8 +56,16 @@ class TermSelection:
             pages[self._isolated_cells.indices] = True
         return pages
 
-    def columns(self, found: Features) -> Ints:
-        """The columns of a view that may be learned."""
+    def of_view(self, view: View) -> tuple[Sparse, pa.Array]:
+        """The terms that may be learned: their values, of shape (pages, terms), and their names."""
+        if view.name not in self._views:
+            found, source = view.source.features(self._web), view.source
+            columns = self._columns(found) if source.is_open_ended else np.arange(len(found.keys))
+            columns = columns[source.allowed(found.terms(columns), self._evidence)]
+            self._views[view.name] = found.matrix[:, columns], found.terms(columns)
+        return self._views[view.name]
+
+    def _columns(self, found: Features) -> Ints:
         matrix = found.matrix
         family = self._web.family
         sites = np.diff((presence(matrix.T) @ mapping(family[self._web.site], len(family))).indptr)

@@ -170,10 +170,24 @@ def _records(model: Model) -> Iterator[str]:
         yield from (f"trained_on('{line}')." for line in lines)
 
 
+def _comment(text: str) -> str:
+    """One line, whatever a class's name or a page's word holds."""
+    return "% " + "".join(c if c.isprintable() else " " for c in text)
+
+
+def _portrait_lines(model: Model) -> Iterator[str]:
+    if model.portraits:
+        yield from ("%", "% What sets each class's training pages apart from the others:")
+        for name, sentences in model.portraits.items():
+            yield from ("%", _comment(name), *(_comment(f"  {line}") for line in sentences))
+        yield ""
+
+
 def _before_weights(model: Model) -> list[str | Clause]:
     return [
         HEADER,
         ":- encoding(utf8).",
+        *_portrait_lines(model),
         f"format_version({_version_needed(model)}).",
         *(
             f"setting({atom(name)}, {atom(value) if isinstance(value, str) else number(value)})."
