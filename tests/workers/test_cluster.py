@@ -130,6 +130,19 @@ def test_a_cluster_that_loses_a_worker(generated, cluster, tmp_path):
     assert_same(tmp_path / "out", generated)
 
 
+def test_classify_on_a_cluster_that_loses_a_worker(generated, cluster, tmp_path):
+    (address, workers), out = cluster, tmp_path / "out"
+    command = [*COMMAND, "-q", "classify", generated / "crawl.warc.gz", "--text"]
+    subprocess.run([*command, "--jobs", "1", "-o", tmp_path / "alone.csv"], check=True)
+    out.mkdir()
+    with subprocess.Popen([*command, "--scheduler", address, "-o", out / "t.csv"]) as run:
+        wait_for(lambda: any(out.glob("*/corpus/_manifest.json")))
+        workers[0].kill()
+        assert run.poll() is None
+    assert run.returncode == 0
+    assert contents(out) == {"t.csv": (tmp_path / "alone.csv").read_bytes()}
+
+
 def test_a_cluster_that_loses_its_scheduler(demo, tmp_path):
     address = f"tcp://127.0.0.1:{(port := free_port())}"
     command = [*COMMAND, "preprocess", demo / "corpus", "-o", tmp_path / "index"]

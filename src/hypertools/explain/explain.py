@@ -76,6 +76,7 @@ def _decisions(judge: Judge, web: Web, verdicts: Verdicts, pages: Ints) -> Itera
             weighed[one["row"]]: one
             for one in grounds(judge.scorer, web, contest, 1, 1).to_pylist()
         }
+    review = reviews(web, verdicts)
     for row, page in enumerate(pages.tolist()):
         own = [one for one in found if one["row"] == row]
         shown = [Ground(one["kind"], round(one["share"], 3), one["says"]) for one in own]
@@ -93,7 +94,7 @@ def _decisions(judge: Judge, web: Web, verdicts: Verdicts, pages: Ints) -> Itera
             bool(verdicts.scored.predicted[page, best]),
             verdicts.classes[rival] if rival >= 0 else "",
             float(score[rival] if rival >= 0 else max(rest, 0)),
-            reviews(web, verdicts)[page].as_py(),
+            review[page].as_py(),
             shown,
         )
 

@@ -88,8 +88,8 @@ class Evidence:
     def by_kind(self) -> Floats:
         """Shape (pages, kinds)."""
         cells = np.arange(len(self.kind))[:, None] * len(KINDS) + self.kind
-        sums: Array = np.bincount(cells.ravel(), self.amount.ravel(), len(self.kind) * len(KINDS))
-        return sums.reshape(-1, len(KINDS))
+        sums = np.bincount(cells.ravel(), self.amount.ravel(), len(self.kind) * len(KINDS))
+        return sums.astype(np.float64).reshape(-1, len(KINDS))  # integers, if there is no page
 
 
 def reads_itself(web: Web, name: str) -> Bools:

@@ -8,8 +8,9 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from hypertools.arrays.arrow import strings
-from hypertools.arrays.numeric import Floats
+from hypertools.arrays.numeric import Floats, Ints
 from hypertools.features.matrix import Features, tf_idf
+from hypertools.features.places import Place
 from hypertools.features.source import TermSource
 from hypertools.store.web import Web
 
@@ -52,6 +53,15 @@ class MarkupSymbols(TermSource):
 
     def plainness(self, terms: pa.Array) -> Floats:
         return np.full(len(terms), self.how_plain)
+
+    def example_of(self, terms: pa.Array) -> pa.Array:
+        """Terms with the same words, such as a type that is declared in two ways, are one."""
+        return strings([*map(self.wording, terms.to_pylist())])
+
+    def examples_in_words(
+        self, web: Web, where: Place, pages: Ints, examples: pa.Array
+    ) -> pa.Array:
+        return examples
 
     def term_patterns(self) -> Iterator[tuple[str, str]]:
         yield "^[^ A-Z]+$", "this view's terms are in lower case, with _ for a space"

@@ -17,7 +17,9 @@ from hypertools.tables.reader import TableSource, read_sheet, source_name
 
 DECIMALS = 6
 _SCORE_HEADERS = ("score", "probability", "confidence", "prob")
-_OPTIONAL = {name: (name,) for name in ("site", "predicted", "rule", "fold", "unrefined", "answer")}
+_OPTIONAL = {
+    name: (name,) for name in ("site", "predicted", "rule", "fold", "unrefined", "answer", "review")
+}
 _OPTIONAL["label_seen"] = ("label seen",)
 SCORES = Layout(
     "a scores file",
@@ -79,6 +81,8 @@ def score_batches(source: TableSource, *layouts: Layout) -> Iterator[pa.Table]:
             if column in table.column_names:
                 position = table.column_names.index(column)
                 table = table.set_column(position, column, pa.array(read(table[column], name)))
+        if {"review", "class"} <= {*table.column_names} and "predicted" not in table.column_names:
+            table = _from_classify(table)
         for column in {"url", "class", *PAIR_COLUMNS}.intersection(table.column_names):
             if pc.any(pc.equal(table[column].cast(pa.string()), "")).as_py():
                 raise DataError(f"{name}: a row has nothing in its {column} column")
@@ -86,6 +90,13 @@ def score_batches(source: TableSource, *layouts: Layout) -> Iterator[pa.Table]:
         yield table
     if not rows:
         raise DataError(f"{name}: has no rows of scores")
+
+
+def _from_classify(table: pa.Table) -> pa.Table:
+    """There a row's class is the prediction, and only a labelled page is certain."""
+    table = table.filter(pc.not_equal(table["class"].cast(pa.string()), ""))
+    table = table.append_column("predicted", pa.repeat(True, len(table)))
+    return table.append_column("label_seen", pc.equal(table["score"], 1))
 
 
 def read_scores(source: TableSource, *layouts: Layout) -> pa.Table:

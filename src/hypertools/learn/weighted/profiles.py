@@ -47,13 +47,14 @@ def fit_profiles(
                 else _ONE_SITE_DISCOUNTS[aspect] * familiarity(features, means)
             )
         of_site = np.bincount(site, held_out) / sizes
-        usual = float(np.median(of_site))
         is_several = sizes[site] > 1
         within = np.square(held_out - of_site[site])[is_several].sum() / max((sizes - 1).sum(), 1)
-        # A small site's mean also varies because it has few pages.
-        between = max(float(np.mean(np.square(of_site - usual) - within / sizes)), 0)
-        prior = (_PRIOR_SPREADS[aspect] * usual) ** 2
-        variance = (len(sites) * between + _PRIOR_SITES * prior) / (len(sites) + _PRIOR_SITES)
+        # A small site's mean also varies because it has few pages, so it says less about sites.
+        prior = (_PRIOR_SPREADS[aspect] * of_site.mean()) ** 2 + 1e-12
+        weight = np.square(prior / (prior + within / sizes))
+        usual = float(np.quantile(of_site, 0.5, method="inverted_cdf", weights=weight))
+        between = max(float(weight @ (np.square(of_site - usual) - within / sizes)), 0)
+        variance = (between + _PRIOR_SITES * prior) / (weight.sum() + _PRIOR_SITES)
         if usual > 0:
             numbers = rounded(np.array([usual, variance**0.5, max(within, prior) ** 0.5])).tolist()
             profiles[aspect] = Profile(
