@@ -1,7 +1,9 @@
 # make demo    every step on a small made-up example
 # make test    pytest, ruff and mypy
 # make webkb   the experiments of the thesis and of the 1998 paper
-# make bench   speed and memory, beside the peers (also: bench-quality, bench-foil6, bench-scale)
+# make bench   speed and memory, beside the peers
+#              (also: bench-quality, bench-answers, bench-starter, bench-foil6, bench-scale)
+# make starter learn the starter model again
 # make docs    rewrite the command reference
 
 PYTHON ?= python3
@@ -11,7 +13,8 @@ HT := bin/hypertools
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: demo env test docs clean bench bench-quality bench-foil6 bench-scale
+.PHONY: demo env test docs clean starter bench bench-quality bench-answers bench-starter
+.PHONY: bench-foil6 bench-scale
 .DEFAULT_GOAL := demo
 
 # Environments. Results do not depend on their age, so targets name them as order-only.
@@ -43,8 +46,14 @@ docs: $(ENV)
 bench: $(BENCH_ENV)
 	$(BIN)/python benchmarks/speed.py $(OUT)/bench
 
-bench-quality bench-foil6 bench-scale: bench-%: $(BENCH_ENV)
+bench-quality bench-answers bench-foil6 bench-scale: bench-%: $(BENCH_ENV)
 	$(BIN)/python benchmarks/$*.py $(OUT)/bench
+
+starter: $(ENV)
+	$(BIN)/python benchmarks/starter.py $(OUT)/bench src/hypertools/rules/page-types.rules
+
+bench-starter: $(ENV)
+	$(BIN)/python benchmarks/starter.py $(OUT)/bench --measure
 
 clean:
 	rm -rf $(OUT)/demo $(OUT)/webkb $(OUT)/bench

@@ -8,21 +8,25 @@ from hypertools.choices import EVIDENCE
 from hypertools.features.views import VIEWS
 from hypertools.learn import training
 from hypertools.learn.weighted import learner
-from hypertools.learn.weighted.term_selection import TermSelection
 from hypertools.workers.dispatch import ONE_CORE
 from quality_tables.bench import WORKERS
 
 # Views that say much the same go together. Any other view that is learned has a row of its own.
 _FAMILIES = (
-    ("opening", "opening_pairs", "content_opening"),
+    ("text", "title", "headings", "opening", "opening_pairs"),
     ("text_shapes", "text_shape_pairs", "title_shapes", "anchor_shapes"),
-    ("headings", "top_heading"),
-    ("url", "url_shape"),
-    ("contexts", "outgoing_anchors"),
-    ("size", "size_rank", "standing"),
-    ("content", "passages"),
+    ("url", "url_shape", "folders"),
+    ("anchors", "contexts", "outgoing_anchors", "list_headings"),
+    ("size", "size_rank", "standing", "hierarchy"),
+    ("content", "content_opening", "passages", "short_texts"),
+    ("top_heading", "description"),
     ("layout", "shares"),
-    ("tag_pairs", "text_tags"),
+    ("tag_pairs", "text_tags", "classes", "declared_types"),
+)
+_PLACES = (
+    ("linking_pages", "linked_pages", "beside_pages"),
+    ("parent_page", "child_pages"),
+    ("group",),
 )
 
 
@@ -39,16 +43,11 @@ def _removals():
     learned = [view for view in VIEWS.values() if view.shares]
     family = {name: names for names in _FAMILIES for name in names}
     views = dict.fromkeys(family.get(view.name, (view.name,)) for view in learned)
-    places = dict.fromkeys(name for view in learned for name in view.shares if name != "page")
     with_template = tuple(name for name in training.ALL_FIELDS if name != "no_template")
     return {
-        **{", ".join(f"`{name}`" for name in names): _without(*names) for names in views},
-        **{f"The place `{name}`": _without(name) for name in places},
+        **{", ".join(f"`{n}`" for n in names): _without(*names) for names in (*views, *_PLACES)},
         "Leaving out the template": patch.object(training, "ALL_FIELDS", with_template),
         "The cell variance": patch.object(learner, "_CELL_VARIANCE", 0.0),
-        "The two-site rule for terms": patch.object(
-            learner, "TermSelection", lambda *given, **_: TermSelection(*given, across_sites=False)
-        ),
     }
 
 
