@@ -72,7 +72,9 @@ def works_in_every_command(view, built, folder):
     assert all(view.name in reason.rule and where in reason.says for reason in reasons)
     assert not any("_" in reason.says for reason in reasons)
     api.report([scores], folder / "r.html", model=model, index=index)
-    assert f"{view.name}, " in (folder / "r.html").read_text()
+    assert (
+        where in re.search(r'class="rule">(.*?)<small>', (folder / "r.html").read_text(), re.S)[1]
+    )
     for kind in view.evidence:
         assert not len(api.learn(index, labels, api.LearnOptions(without=[kind])).weights)
 

@@ -24,11 +24,12 @@ from hypertools.learn.options import LearnOptions
 from hypertools.learn.training import Training
 from hypertools.messages import some_of
 from hypertools.preparation import Preparation, Prepared, prepared
+from hypertools.report.classified import ReportDraft
 from hypertools.rules.file.reader import load_model
 from hypertools.rules.file.writer import numbered
 from hypertools.rules.model import Model
 from hypertools.score.review import reviews
-from hypertools.score.score import open_answers, score, verdicts_table
+from hypertools.score.score import open_answers, verdicts_table
 from hypertools.score.scorers import open_model, require_classes
 from hypertools.score.site_warnings import warn_of_sites
 from hypertools.score.verdicts import Judge, check_precision
@@ -37,7 +38,7 @@ from hypertools.store.folders import Folder
 from hypertools.store.index import Index
 from hypertools.tables.labels import Labels, LabelSource, refuse_to_replace_labels
 from hypertools.tables.names import find_name
-from hypertools.tables.write_shards import write_and_tally
+from hypertools.tables.write_shards import scratch_folder, write_and_tally
 from hypertools.tables.writer import check_table_path
 from hypertools.workers.dispatch import ALL_CORES, Workers
 
@@ -58,27 +59,25 @@ def _first_model(model: Model | PathLike | None, answers: Labels | None) -> Mode
     return starter
 
 
-def _pages(index: Index, corpus: Folder | None, judge: Judge, sites: Ints) -> pa.Table:
+def _pages(
+    index: Index, corpus: Folder | None, judge: Judge, draft: ReportDraft | None, sites: Ints
+) -> pa.Table:
     web = index.load(sites, judge.fields(groups=True), quotes=False)
     verdicts = judge.verdicts(web, explained=not isinstance(judge.scorer, WeightScorer))
     warn_of_sites(web, verdicts)
     best = verdicts_table(web, verdicts, best=True)[0]
-    reason, has_class = why(judge, web, verdicts), best["predicted"]
-    is_guess = pc.and_not(pa.array(web.has_text), has_class)
     columns = {
         "url": web.url,
         "site": best["site"],
         "title": web.title,
-        "class": pc.if_else(has_class, best["class"], ""),
+        "class": pc.if_else(best["predicted"], best["class"], ""),
         "score": best["score"],
         "review": reviews(web, verdicts),
-        "why": pc.if_else(
-            is_guess,
-            pc.binary_join_element_wise("Perhaps ", best["class"], ". ", reason, ""),
-            reason,
-        ),
+        "why": why(judge, web, verdicts),
         "group": group_names(web, groups_by(web, EVIDENCE if web.markup else ())),
     }
+    if draft:
+        draft.add(sites, web, verdicts, pa.table(columns))
     if corpus:
         columns["main_text"] = index.addresses(sites, ["main_text"], corpus)["main_text"]
     return pa.table(columns)
@@ -115,19 +114,13 @@ def _job(
             assert answers
             first = numbered(fit(Training.open(index, answers, None, LearnOptions())))
         judge = Judge.of(open_model(first, index, name), index, answers, precision)
-        yield partial(_pages, index, corpus, judge), index.shards(), name
-        if report is not None:
-            from hypertools.report.report import report as write_report
-
-            scores = score(
-                judge.model,
-                index.path,
-                labels=answers,
-                precision=precision,
-                sites=index.choice,
-                workers=workers,
-            )
-            write_report({"classify": scores}, report, model=judge.model, index=index.path)
+        if report is None:
+            yield partial(_pages, index, corpus, judge, None), index.shards(), name
+            return
+        with scratch_folder(report, workers) as folder:
+            draft = ReportDraft(folder)
+            yield partial(_pages, index, corpus, judge, draft), index.shards(), name
+            draft.write(index.shards(), judge.model, index, report)
 
 
 def _corpus_with_text(ready: Prepared) -> Folder:

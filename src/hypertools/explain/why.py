@@ -14,7 +14,7 @@ from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.web import Web
 
 NO_TEXT = "It has no text"
-_LABELLED, _FOLLOWS = "You labelled it", "It is like a page that you labelled:"
+LABELLED, _FOLLOWS = "You labelled it", "It is like a page that you labelled:"
 _NO_RULE, _NEAREST = (
     "No rule speaks for another class",
     "Its words are like those of training pages of this class",
@@ -61,7 +61,7 @@ def reasons(
     deciding = pc.binary_join_element_wise(_FOLLOWS, web.url.take(answer[follows]), " ")
     tables = [
         found,
-        _whole("answer", np.flatnonzero(is_answered), _LABELLED),
+        _whole("answer", np.flatnonzero(is_answered), LABELLED),
         _whole("answer", follows, deciding),
         _whole("no text", np.flatnonzero(~has_text), NO_TEXT),
     ]
@@ -99,4 +99,9 @@ def why(judge: Judge, web: Web, verdicts: Verdicts) -> pa.Array:
     """A few plain words for each page."""
     found = reasons(judge, web, verdicts, np.arange(len(web)), most=2, enough=0.6, plain_first=True)
     offsets = np.searchsorted(to_numpy(found["row"]), np.arange(len(web) + 1)).astype(np.int32)
-    return pc.binary_join(pa.ListArray.from_arrays(offsets, combine_chunks(found["says"])), ". ")
+    says = pc.binary_join(pa.ListArray.from_arrays(offsets, combine_chunks(found["says"])), ". ")
+    is_guess = web.has_text & ~verdicts.scored.predicted.any(1)
+    guess = strings(verdicts.classes).take(verdicts.best)
+    return pc.if_else(
+        is_guess, pc.binary_join_element_wise("Perhaps ", guess, ". ", says, ""), says
+    )

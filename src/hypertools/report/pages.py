@@ -1,81 +1,76 @@
-"""One system's scores as a matrix, for the sections of the report that show single pages."""
+"""One system's scores, with a row for each page."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from hypertools.arrays.arrow import dictionary_encode, dictionary_encode_sorted, strings
+from hypertools.arrays.arrow import dictionary_encode, dictionary_encode_sorted, to_numpy
 from hypertools.arrays.numeric import Floats, Ints, best_among
-from hypertools.evaluate.truth import scored_directory, sites_of
-from hypertools.store.index import Index
-from hypertools.tables.labels import Labels
+from hypertools.evaluate.truth import sites_of
 from hypertools.tables.score_matrix import ScoreMatrix
 from hypertools.urls.addresses import Addresses
 
 
 @dataclass(frozen=True)
 class Pages:
-    """`decided` is a class's number, or -1 where none is predicted. Unscored cells are NaN."""
+    """A page that was scored in several folds has the scores of its first."""
 
-    urls: list[str]
-    titles: list[str]
-    labels: list[tuple[str, ...]]
-    folds: list[str]
+    name: str  # of the system
+    urls: pa.Array
     sites: list[str]
     site: Ints
+    folds: list[str]  # one empty name, if the scores have no folds
+    fold: Ints
     classes: list[str]
-    score: Floats
-    decided: Ints
+    score: Floats  # shape (pages, classes), NaN where there is no row
+    unrefined: Floats | None  # the same, before `hubs`
+    decided: Ints  # the predicted class, or -1
+    answer: pa.Array  # the URL of the answered page that decided the class, or empty
 
     @classmethod
-    def of(cls, table: pa.Table, name: str, labels: Labels | None, index: Index | None) -> "Pages":
-        page, urls = dictionary_encode(table["url"])
+    def of(cls, table: pa.Table, name: str) -> "Pages":
+        page, urls = dictionary_encode(table["url"].cast(pa.string()))
         first = np.unique(page, return_index=True)[1]
-        folds = [""] * len(urls)
-        if "fold" in table.column_names:  # a page that was scored in several folds shows its first
-            fold = dictionary_encode(table["fold"])[0]
-            folds = table["fold"].take(first).to_pylist()
-            rows = np.flatnonzero(fold == fold[first][page])
-        else:
-            rows = np.arange(len(table))
-        matrix = ScoreMatrix.of_rows(table.take(rows), name, page[rows], len(urls))
-        classes, score, decided = (
+        fold, folds = dictionary_encode(_optional(table, "fold"))
+        is_shown = fold == fold[first][page]
+        shown = table.filter(is_shown)
+        matrix = ScoreMatrix.of_rows(shown, name, page[is_shown], len(urls))
+        unrefined = None
+        if "unrefined" in table.column_names:
+            unrefined = matrix.score.copy()
+            unrefined[matrix.cells] = to_numpy(shown["unrefined"])
+        site, sites = dictionary_encode_sorted(sites_of(table.take(first), "url"))
+        return cls(
+            name,
+            urls,
+            sites.to_pylist(),
+            site,
+            folds.to_pylist(),
+            fold[first],
             matrix.classes,
             matrix.score,
+            unrefined,
             best_among(matrix.score, matrix.predicted),
-        )
-        site, sites = dictionary_encode_sorted(sites_of(table.take(first), "url"))
-
-        addresses = Addresses(urls.to_pylist())
-        titles, given = [""] * len(urls), [tuple[str, ...]()] * len(urls)
-        in_index = index.directory() if index else None
-        if index and in_index:
-            known = index.addresses(np.flatnonzero(index.chosen), ["title"])
-            found = addresses.find(in_index)
-            titles = known["title"].take(pa.array(found, mask=found < 0)).fill_null("").to_pylist()
-        if labels:
-            directory = scored_directory(addresses, in_index)
-            for row, column in np.argwhere(labels.match(urls, directory).positive).tolist():
-                given[row] += (labels.classes[column],)
-        return cls(
-            urls.to_pylist(), titles, given, folds, sites.to_pylist(), site, classes, score, decided
+            _optional(table, "answer").take(first).combine_chunks(),
         )
 
-    def as_data(self) -> dict[str, object]:
-        """What the page's script reads."""
-        label, labels = dictionary_encode(strings([", ".join(own) for own in self.labels]))
-        scores = [
-            [None if s != s else s for s in column] for column in self.score.round(4).T.tolist()
-        ]
-        return {
-            "urls": self.urls,
-            "titles": self.titles,
-            "sites": self.sites,
-            "site": self.site.tolist(),
-            "classes": self.classes,
-            "decided": self.decided.tolist(),
-            "labels": labels.to_pylist(),
-            "label": label.tolist(),
-            "scores": scores,
-        }
+    def __len__(self) -> int:
+        return len(self.urls)
+
+    @cached_property
+    def addresses(self) -> Addresses:
+        return Addresses(self.urls.to_pylist())
+
+    @property
+    def best_score(self) -> Floats:
+        """That of each page's class or, if it has none, its highest."""
+        own = self.score[np.arange(len(self)), self.decided]
+        return np.where(self.decided >= 0, own, np.nanmax(self.score, 1))
+
+
+def _optional(table: pa.Table, column: str) -> pa.ChunkedArray:
+    if column not in table.column_names:
+        return pa.chunked_array([pa.repeat("", len(table))])
+    return table[column].cast(pa.string()).fill_null("")

@@ -247,13 +247,19 @@ class WeightScorer:
                 accounts.append(Account(target, *decision, reasons, bias, rest, total))
             yield accounts
 
-    def illustrate(self, web: Web, rows: Sequence[int]) -> list[Reason]:
-        """Some of the model's weights, each with the pages to which it adds most."""
-        reasons = {}
+    def illustrate(self, web: Web, rows: Ints, among: Bools) -> dict[int, Reason]:
+        """Some of the model's weights by row, each with the pages to which it adds most.
+
+        `among` has shape (pages, classes). A weight that adds to none of those pages is left out.
+        """
+        reasons, alone = {}, self.judged_alone(web)
         for block in self._blocks(web):
             for term, column in np.argwhere(np.isin(block.row, rows)).tolist():
                 where = place(web, block.place)
                 values = where.gather(block.matrix[:, [term]].toarray())[:, 0]
+                values = values * (among[:, column] & self.applies(block, alone))
+                if values.max() <= 1e-6:
+                    continue
                 pages = np.argsort(-values, kind="stable")[
                     : min(_WITNESSES, int((values > 1e-6).sum()))
                 ]
@@ -261,10 +267,10 @@ class WeightScorer:
                 reason = self._reason(
                     web, block, term, column, float(block.value[term, column]), shares
                 )
-                reasons[block.row[term, column]] = replace(
+                reasons[int(block.row[term, column])] = replace(
                     reason, pages=[witness(web, page) for page in pages.tolist()]
                 )
-        return [reasons[row] for row in rows if row in reasons]
+        return reasons
 
     def _reason(
         self,
