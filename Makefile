@@ -1,4 +1,4 @@
-# make demo    every step on a small made-up example
+# make demo    the tutorial's path, on made-up sites
 # make test    pytest, ruff and mypy
 # make webkb   the experiments of the thesis and of the 1998 paper
 # make bench   speed and memory, beside the peers

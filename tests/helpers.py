@@ -44,12 +44,13 @@ def needs(program):
     return pytest.mark.skipif(absent, reason=f"{program} is not installed")
 
 
-def shell(script, folder, **variables):
+def shell(script, folder, stdin=None, **variables):
     """Run a script with this environment's programs first on the path."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", script],
         cwd=folder,
+        stdin=stdin,
         env={**os.environ, "PATH": path, "MAKEFLAGS": "", **variables},
         capture_output=True,
         text=True,

@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import os
 import re
 import shutil
 import threading
@@ -15,8 +16,10 @@ from helpers import (
     ROOT,
     TODAY,
     contents,
+    gzipped,
     ingested,
     needs,
+    response,
     rows_of,
     shell,
 )
@@ -41,14 +44,28 @@ def checkout(tmp_path):
     return tmp_path
 
 
+def typed(script, folder, keys):
+    """Run a script in a terminal where some keys have been typed ahead."""
+    ours, theirs = os.openpty()
+    with open(ours, "wb", buffering=0) as keyboard, open(theirs) as terminal:
+        keyboard.write(keys.encode())
+        return shell(script, folder, terminal)
+
+
+@needs("jq")
 def test_the_readme(checkout):
+    pages = sorted((TODAY / "sites").rglob("*.html"))
+    records = (response(f"http://{p.relative_to(TODAY / 'sites')}", p.read_bytes()) for p in pages)
+    (checkout / "crawl.warc.gz").write_bytes(gzipped(records))
     lines = [
         line
         for block in blocks("README.md", "sh")
         for line in block.splitlines()
         if not line.startswith(NOT_RUN_HERE)
     ]
-    printed = shell("\n".join(lines), checkout)
+    printed = typed("\n".join(lines), checkout, "nware\nnstaff\nnstory\nq\n")
+    assert len((checkout / "out" / "articles.jsonl").read_text().splitlines()) >= 16
+    assert len(rows_of((checkout / "out" / "answers.csv").read_text(), ",")) == 3
     assert [shown in printed for shown in blocks("README.md", "text")] == [True]
 
 
@@ -61,8 +78,14 @@ def test_todays_sites_are_what_their_script_writes_and_each_page_is_labelled(tmp
     assert {link["target"] for link in corpus.links if "@" not in link["target"]} == {*corpus.pages}
 
 
+@needs("jq")
 def test_the_tutorial(checkout):
-    assert "staff: " in shell("\n".join(blocks("docs/tutorial.md", "sh")), checkout)
+    printed = typed("\n".join(blocks("docs/tutorial.md", "sh")), checkout, "\n\nq\n")
+    before, after = re.findall(r"running-workshop/ .*\n(\w+).*\n(.*)", printed)
+    assert before[0] != after[0] == "event"
+    assert 'declared type "event"' in after[1]
+    own = rows_of((checkout / "out" / "own-pages.csv").read_text(), ",")
+    assert sum(row["class"] == "ware" for row in own) == 19
     assert (checkout / "out" / "report.html").exists()
     assert "curator>" in (checkout / "out" / "facts.nt").read_text()
 
@@ -118,12 +141,28 @@ def test_the_shell_pipeline(tmp_path):
 
 @needs("make")
 def test_the_batch_makefile(demo, index, tmp_path):
-    make = f"make -j2 -f {EXAMPLES}/batch.mk CRAWLS={MUSEUMS}/sites MODEL={demo}/weighted.rules"
+    crawls = shutil.copytree(MUSEUMS / "sites", tmp_path / "crawls")
+    make = f"make -j2 -f {EXAMPLES}/batch.mk MODEL={demo}/weighted.rules"
     shell(make, tmp_path)
     assert api.read_scores(tmp_path / "all.csv").equals(
         api.read_scores(api.score(demo / "weighted.rules", index, best=True))
     )
     assert "hypertools" not in shell(make, tmp_path).replace(str(ROOT), "")
+    with next((crawls / NEW_SITE).glob("*.html")).open("a") as page:
+        page.write("<p>More")
+    assert shell(make, tmp_path).count("hypertools ingest") == 1
+
+
+def test_the_changes_since_the_last_crawl(tmp_path):
+    shop = shutil.copytree(TODAY / "sites", tmp_path / "new") / "fernhill.example"
+    (shop / "products" / "whetstone").rename(shop / "products" / "strop")
+    shutil.copy(shop / "products" / "strop" / "index.html", shop / "pages" / "contact")
+    printed = shell(f"{EXAMPLES}/changes.sh {TODAY}/sites new", tmp_path)
+    assert [(row["change"], row["url"].split("/")[-2]) for row in rows_of(printed)] == [
+        ("changed", "contact"),
+        ("gone", "whetstone"),
+        ("new", "strop"),
+    ]
 
 
 @needs("wget")
@@ -142,8 +181,7 @@ def test_from_wget_to_a_report(demo, truth, tmp_path):
         server.shutdown()
     found = {
         r["url"].replace(address, NEW_SITE): r["class"]
-        for r in api.read_scores(tmp_path / "scores.parquet").to_pylist()
-        if r["predicted"]
+        for r in rows_of((tmp_path / "pages.csv").read_text(), ",")
     }
     assert found == {
         row["url"]: row["label"] for row in truth.to_pylist() if NEW_SITE in row["url"]

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from helpers import LABELS, MUSEUMS, ROOT, shell
+from helpers import LABELS, MUSEUMS, ROOT, TODAY, shell
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +40,7 @@ def test_installed(built, tmp_path, source):
     run = f"{sys.executable} -S lib/bin/hypertools"
     script = f"""{run} ingest {MUSEUMS}/sites -o corpus && {run} preprocess corpus -o index
         {run} learn index --labels {LABELS} | {run} score - index -o scores.csv
+        {run} classify {TODAY}/sites -o pages.xlsx && test -s pages.xlsx
         {run} report scores.csv -o report.html && grep -c ',staff,.*,true,' scores.csv"""
     assert (
         int(

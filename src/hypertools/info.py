@@ -11,6 +11,7 @@ from hypertools.arrays.arrow import dictionary_encode, to_numpy
 from hypertools.errors import DataError
 from hypertools.files import files
 from hypertools.files.paths import STANDARD, PathLike, absolute
+from hypertools.rules.builtin import model_path
 from hypertools.store.folders import Folder
 from hypertools.store.manifest import MANIFEST, kind_of
 from hypertools.tables.labels import LABELS
@@ -24,6 +25,8 @@ _RULES_START = re.compile(rb"^\s*format_version\(", re.MULTILINE)
 def info(path: PathLike) -> dict[str, Any]:
     """Counts, sites and settings, as plain data. The key `kind` says what the path is."""
     name = str(path)
+    if (file := model_path(path)) is not path:
+        return {**_rules(name), "file": str(file)}
     if files.is_folder(name):
         if (kind := kind_of(absolute(name))) is None:
             raise DataError(
