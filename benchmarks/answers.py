@@ -206,9 +206,7 @@ def more_answers(corpora):
 
 
 def cost_of_a_slip(trial):
-    """With each of ten answers wrong in turn: the pages lost, its group's, and those lost
-    outside.
-    """
+    """With each of ten answers wrong in turn: pages lost, in its group, and lost outside it."""
     *_, asked = trial.rounds(5, 5)
     web, counted = trial.web, trial.sites.labels.known & ~asked
     group, right = groups_by(web, trial.sites.evidence), trial.right_after(asked)

@@ -135,9 +135,7 @@ class Likeness:
         return int(self._features.nnz) + len(self)
 
     def between(self, rows: Ints | slice, columns: Ints) -> tuple[Floats, Floats]:
-        """Shape (rows, columns): the part of the covariance that is fixed, and the part
-        to scale.
-        """
+        """Shape (rows, columns): the covariance's fixed part, and the part that doubt scales."""
 
         def cosines(matrix: Sparse) -> Array:
             own = matrix if isinstance(rows, slice) and rows == slice(None) else matrix[rows]

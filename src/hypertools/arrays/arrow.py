@@ -67,3 +67,10 @@ class Coded:
     def where(self, *names: str) -> Ints:
         """The rows that have one of the names."""
         return np.flatnonzero(self.is_in(*names))
+
+
+def find_few_strings(among: pa.Array, wanted: pa.Array) -> Ints:
+    """As `find_strings`, but the few, which must differ, make the hash table."""
+    position = np.full(len(wanted) + 1, -1)
+    position[find_strings(wanted, among)] = np.arange(len(among))
+    return position[:-1]

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from hypertools.arrays.arrow import strings
-from hypertools.arrays.numeric import Ints, distinct
+from hypertools.arrays.numeric import Floats, Ints, distinct
 from hypertools.explain.kinds import KINDS, Contest, Evidence, reads_itself
 from hypertools.explain.sentences import BY_TITLE, with_a_title, with_examples
 from hypertools.features.views import VIEWS
@@ -16,10 +16,11 @@ from hypertools.store.web import Web
 _PLAINNESS_OF_A_TITLE = 0.7
 
 
-def _plainness(block: WeightBlock) -> float:
-    if block.place in BY_TITLE:
-        return _PLAINNESS_OF_A_TITLE
-    return float(VIEWS[block.view].source.plainness(block.model_terms).mean())
+def _plainness(blocks: list[WeightBlock]) -> Floats:
+    terms = {(block.view, len(block.model_terms)): block.model_terms for block in blocks}
+    of_view = {key: VIEWS[key[0]].source.plainness(own).mean() for key, own in terms.items()}
+    own = [of_view[block.view, len(block.model_terms)] for block in blocks]
+    return np.where([block.place in BY_TITLE for block in blocks], _PLAINNESS_OF_A_TITLE, own)
 
 
 def grounds(
@@ -38,7 +39,7 @@ def grounds(
     """
     evidence = Evidence.of(scorer, web, contest)
     amount = np.maximum(np.round(evidence.by_kind(), 4), 0)
-    plainness = np.array([*map(_plainness, evidence.blocks)])
+    plainness = _plainness(evidence.blocks)
     # Each kind is spoken for by one block: the one with the most evidence that can be understood.
     spoken, speaker = np.zeros(amount.shape), np.zeros(amount.shape, np.int64)
     rows = np.arange(len(amount))

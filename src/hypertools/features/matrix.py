@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import dictionary_encode, find_strings, to_numpy
+from hypertools.arrays.arrow import dictionary_encode, find_few_strings, to_numpy
 from hypertools.arrays.numeric import Array, Bools, Ints, find_sorted, run_starts, slices
 from hypertools.arrays.sparse import Sparse
 from hypertools.store.web import Web
@@ -62,10 +62,7 @@ class Terms:
         return Terms(self.words, self.first[rows], self.last[rows], self.is_pair[rows])
 
     def find_words(self, names: pa.Array) -> Ints:
-        """The few words make the hash table, and the many names are looked up in it."""
-        name_of_word = np.full(len(self.words) + 1, -1)
-        name_of_word[find_strings(self.words, names)] = np.arange(len(names))
-        return name_of_word[:-1]
+        return find_few_strings(names, self.words)
 
 
 def site_runs(web: Web, matrix: Sparse, columns: slice) -> tuple[Ints, Bools]:

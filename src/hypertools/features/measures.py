@@ -188,9 +188,7 @@ class RankBins(LogBins):
 
 
 class Directions(LogBins):
-    """Two terms for each measure, `many_...` and `few_...`, which grow from 0 at its
-    typical value.
-    """
+    """Two terms for each measure, `many_...` and `few_...`, both 0 at its typical value."""
 
     def bins(self, measure: Measure) -> list[str]:
         return [f"many_{measure.name}", f"few_{measure.name}"]

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import vstack
 
-from hypertools.arrays.arrow import find_strings, strings, to_numpy
+from hypertools.arrays.arrow import dictionary_encode, find_few_strings, strings, to_numpy
 from hypertools.arrays.numeric import Array, Floats, Ints, distinct, slices
 from hypertools.arrays.runs import Runs
 from hypertools.arrays.sparse import Sparse, count, mapping, per_entry, row_maxima, tally
@@ -95,7 +95,8 @@ class Words(TermSource):
         if self.shapes:
             return super().examples_in_words(web, where, pages, examples)
         vocabulary = web.vocabulary
-        stem = find_strings(vocabulary.stems, examples)
+        code, wanted = dictionary_encode(examples)
+        stem = find_few_strings(vocabulary.stems, wanted)[code]
         word = self._commonest_words(web, where, pages, stem)
         written = vocabulary.written.take(pa.array(word, mask=word < 0))
         quoted = pc.binary_join_element_wise('"', written, '"', "")
@@ -111,12 +112,15 @@ class Words(TermSource):
     def _commonest_words(self, web: Web, where: Place, pages: Ints, stem: Ints) -> Ints:
         """The word that each page's stem is most often written as there, or -1."""
         vocabulary = web.vocabulary
-        words = np.flatnonzero(np.isin(vocabulary.stem, stem))
+        words = np.flatnonzero(np.isin(vocabulary.stem, stem, kind="table"))
         # In order of spelling, so that a tie does not depend on the other sites in the batch.
         words = words[to_numpy(pc.sort_indices(vocabulary.written.take(words)))[::-1]]
         column = np.full(len(vocabulary.stem), -1)
         column[words] = np.arange(len(words))
         own = web.words.get(self.text, web.snippet_words)
+        if self.text in web.words and not where.steps:  # the other pages need no counting
+            rows, pages = np.unique(pages, return_inverse=True)
+            own = own.take(rows)
         counts = count(own.head(self.head) if self.head else own, column, len(words))
         if self.text not in web.words:
             counts = _snippets_of_pages(web, self.text) @ counts

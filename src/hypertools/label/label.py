@@ -48,9 +48,7 @@ def label(
     preparation: Preparation | None = None,
     workers: Workers = ALL_CORES,
 ) -> int:
-    """Ask about pages until the person quits, and return how many answers were added to
-    `output`.
-    """
+    """Ask about pages until the person quits. Returns how many answers `output` gained."""
     require_terminal()
     file = AnswerFile(output)
     if model is not None and without:

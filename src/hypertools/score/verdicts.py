@@ -76,10 +76,7 @@ class Judge:
         )
 
     def fields(self, *, likeness: bool = False, groups: bool = False) -> set[str]:
-        """What to load.
-
-        With answers, or for `likeness` or `groups`, that is more than the rules read.
-        """
+        """What to load. Answers, `likeness` and `groups` need more than the rules read."""
         likeness = likeness or bool(self.labels)
         return {
             *self.scorer.fields,
@@ -88,9 +85,7 @@ class Judge:
         }
 
     def verdicts(self, web: Web, *, explained: bool = True) -> Verdicts:
-        """Unless they are to be `explained`, no time goes into finding each page's
-        weightiest rule.
-        """
+        """Only if they are to be `explained` is each page's weightiest rule found."""
         scorer = self.scorer
         plain = (
             scorer.score(web, with_rules=explained)

@@ -1,6 +1,4 @@
-"""Getting the full worth of a few labels: the pages of a labelled page's group are taken
-to agree.
-"""
+"""Getting the full worth of a few labels: a labelled page stands for its group."""
 
 from hypertools.arrays.sparse import mapping
 from hypertools.features.groups import groups_by
