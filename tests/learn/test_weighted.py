@@ -23,7 +23,7 @@ from helpers import (
 )
 from hypertools import api
 from hypertools.features import matrix as matrix_module
-from hypertools.features import words as words_module
+from hypertools.features import word_counts
 from hypertools.features.places import place
 from hypertools.features.views import VIEWS
 from hypertools.learn.training import Training
@@ -45,7 +45,8 @@ def quality(index, truth, rows, **options):
 @pytest.mark.parametrize("at_once", [40, 1 << 22])
 @pytest.mark.parametrize("view", ["text", "opening_pairs", "title_shapes", "text_shape_pairs"])
 def test_features_agree_with_a_plain_twin(index, monkeypatch, view, at_once):
-    monkeypatch.setattr(words_module, "_AT_ONCE", at_once)
+    monkeypatch.setattr(word_counts, "_WORDS_AT_ONCE", at_once)
+    monkeypatch.setattr(word_counts, "_FEW_PAIRS", at_once)
     monkeypatch.setattr(matrix_module, "_ENTRIES_AT_ONCE", at_once)
     web, kind = Index(index).load(), VIEWS[view].source
     words = web.vocabulary

@@ -1,6 +1,7 @@
 """Lists of numbers of any length, one for each row."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -51,11 +52,40 @@ class Runs:
         return Runs(offsets_of(lengths), self.values[ranges(self.offsets[:-1], lengths)])
 
     def mapped(self, table: Array) -> "Runs":
-        return Runs(self.offsets, table[self.values])
+        return Runs(self.offsets, table.take(self.values))
 
     def where(self, keep: Bools) -> "Runs":
         kept = np.flatnonzero(keep)
         return Runs(np.searchsorted(kept, self.offsets), self.values[kept])
+
+
+class Excerpts(Runs):
+    """Some blocks of each row of `whole`. They are copied only as far as they are asked for.
+
+    `blocks` has the lengths of each row's blocks, and `kept` has a value for each of those.
+    """
+
+    def __init__(self, whole: Runs, blocks: Runs, kept: Bools) -> None:
+        self._whole, self._blocks, self._kept = (
+            whole,
+            blocks,
+            Runs(blocks.offsets, kept.view(np.uint8)),
+        )
+        object.__setattr__(self, "offsets", offsets_of(blocks.values * kept)[blocks.offsets])
+
+    @cached_property
+    def values(self) -> Ints:
+        return self.between(slice(0, len(self))).values
+
+    def row(self, row: int) -> Ints:
+        return self.between(slice(row, row + 1)).values
+
+    def between(self, rows: slice) -> Runs:
+        whole, lengths, kept = (
+            runs.between(rows).values for runs in (self._whole, self._blocks, self._kept)
+        )
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        return Runs(offsets - offsets[0], whole[np.repeat(kept.view(bool), lengths)])
 
 
 class GrowingRuns:

@@ -1,9 +1,10 @@
 """Sparse matrices: building them from runs of numbers, and working on their rows."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from hypertools.arrays.numeric import Array, Floats, Ints, run_starts
 from hypertools.arrays.runs import Runs
@@ -23,12 +24,25 @@ def mapping(columns: Array, width: int) -> Sparse:
     return as_matrix(Runs(np.arange(len(columns) + 1), columns).where(columns >= 0), width)
 
 
-def count(runs: Runs, columns: Array, width: int) -> Sparse:
-    """How often each run has each column. `columns` gives each value's column, or -1.
+def count_by_columns(runs: Runs, columns: Array, width: int) -> Sparse:
+    """How often each run has each column. `columns` gives each value's column, or -1."""
+    found = runs.mapped(columns)
+    if columns.min(initial=0) < 0:
+        found = found.where(found.values >= 0)
+    # Stored by columns, the repeats stand together without any sorting.
+    counts = as_matrix(found, width).tocsc()
+    counts.sum_duplicates()
+    return counts
 
-    A product sums the repeats without sorting them.
-    """
-    return as_matrix(runs, len(columns)) @ mapping(columns, width)
+
+def count(runs: Runs, columns: Array, width: int) -> Sparse:
+    """`count_by_columns`, stored by rows."""
+    return count_by_columns(runs, columns, width).tocsr()
+
+
+def stacked(matrices: Sequence[Sparse]) -> Sparse:
+    """One below another, stored as they are."""
+    return matrices[0] if len(matrices) == 1 else vstack(matrices, format=matrices[0].format)
 
 
 def tally(rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:

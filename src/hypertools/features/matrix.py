@@ -74,11 +74,14 @@ def site_runs(web: Web, matrix: Sparse, columns: slice) -> tuple[Ints, Bools]:
     return site, starts
 
 
-def tf_idf(web: Web, counts: Features, *, by_rarity: bool = True) -> Features:
+def tf_idf(
+    web: Web, counts: Features, *, by_rarity: bool = True, pages_with: Ints | None = None
+) -> Features:
     """Turn counts into values, in place: 1 + log(count), times the term's rarity in the site.
 
     Each page's row then gets the length 1. So what a whole site repeats counts little, and a
-    page's values depend on its own site alone.
+    page's values depend on its own site alone. If `counts` has only some pages of a web of one
+    site, `pages_with` tells how many of all have each term.
     """
     matrix = counts.matrix  # a column lists its pages in order, and so site by site
     parts = slices(np.diff(matrix.indptr), _ENTRIES_AT_ONCE)
@@ -88,7 +91,10 @@ def tf_idf(web: Web, counts: Features, *, by_rarity: bool = True) -> Features:
         site, starts = site_runs(web, matrix, columns)
         first = np.flatnonzero(starts)
         pages = np.diff(first, append=len(site))
-        rarity = 1 + np.log((1 + web.site_sizes[site[first]]) / (1 + pages), dtype=np.float32)
+        in_site = pages
+        if pages_with is not None:
+            in_site = pages_with[columns][np.diff(matrix.indptr)[columns] > 0]
+        rarity = 1 + np.log((1 + web.site_sizes[site[first]]) / (1 + in_site), dtype=np.float32)
         values = matrix.data[span]
         np.log(values, out=values)
         values += 1

@@ -1,7 +1,7 @@
 """What a view needs from the code that computes its terms."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -30,9 +30,9 @@ class TermSource(ABC):
     def features(self, web: Web) -> Features:
         """The value of each term on each page. It must depend on the page's own site alone."""
 
-    def shared_counts(self) -> Hashable | None:
-        """The key of what `features` leaves in the web's memo for views like this one."""
-        return None
+    def in_slices(self, web: Web) -> Iterator[Features]:
+        """`features` for one slice of the pages after another, with the same columns in each."""
+        yield self.features(web)
 
     def in_words(self, term: str, spelling: str | None) -> str:
         """The term for a reader, to follow "It has".

@@ -1,31 +1,29 @@
 """Views of words: their stems or their shapes, singly or in pairs."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial, reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import vstack
 
 from hypertools.arrays.arrow import dictionary_encode, find_few_strings, strings, to_numpy
-from hypertools.arrays.numeric import Array, Floats, Ints, distinct, slices
+from hypertools.arrays.numeric import Floats, Ints
 from hypertools.arrays.runs import Runs
-from hypertools.arrays.sparse import Sparse, count, mapping, per_entry, row_maxima, tally
+from hypertools.arrays.sparse import per_entry, row_maxima
 from hypertools.features.matrix import Features, tf_idf
 from hypertools.features.places import Place
 from hypertools.features.source import TermSource
 from hypertools.features.spellings import as_written, commonest_spellings, words_in
-from hypertools.features.stem_counts import incoming
+from hypertools.features.word_counts import Counts, PageTexts, count_pairs, count_singles
 from hypertools.store.stems import stems_of
 from hypertools.store.web import Web
 from hypertools.text.stop_words import built_in_stop_words
+from hypertools.workers.threads import in_threads
 
-_AT_ONCE = 1 << 22
-
-
+_SLICES_KEPT = 4
 _SHAPE = "[Aa0.]{1,8}"
 
 
@@ -48,11 +46,41 @@ class Words(TermSource):
         return not self.shapes
 
     def features(self, web: Web) -> Features:
-        return tf_idf(web, _word_counts(web, self), by_rarity=self.by_rarity)
+        names, count = self._counter(web)
+        counts, keys = PageTexts.of(web, self.text, self.head).all_counts(count)
+        return tf_idf(web, Features(counts, names, keys), by_rarity=self.by_rarity)
 
-    def shared_counts(self) -> Hashable | None:
-        is_of_links = self.text in ("anchors", "contexts", "list_headings", "outgoing_anchors")
-        return replace(self, text="snippets", by_rarity=True) if is_of_links else None
+    def in_slices(self, web: Web) -> Iterator[Features]:
+        """Only one site alone can be very large. Its words are counted twice, and never kept."""
+        if self.pairs or len(web.site_names) > 1:
+            return iter([self.features(web)])
+        names, count = self._counter(web)
+        texts = PageTexts.of(web, self.text, self.head)
+        if len(parts := texts.slices()) <= _SLICES_KEPT:
+            return iter([self.features(web)])
+
+        def pages_with(pages: slice) -> Ints:
+            own: Ints = np.diff(texts.counts(pages, count)[0].indptr)
+            return own
+
+        total = web.remember(
+            ("pages with", self), lambda: reduce(np.add, in_threads(pages_with, parts))
+        )
+
+        def values(pages: slice) -> Features:
+            counts, keys = texts.counts(pages, count)
+            found = Features(counts, names, keys)
+            return tf_idf(web, found, by_rarity=self.by_rarity, pages_with=total)
+
+        return in_threads(values, parts)
+
+    def _counter(self, web: Web) -> tuple[pa.Array, Callable[[Runs], Counts]]:
+        """The stems or shapes, and what counts the terms that they make."""
+        known = web.vocabulary
+        code, names = (known.shape, known.shapes) if self.shapes else (known.stem, known.stems)
+        if self.pairs:
+            return names, partial(count_pairs, code, len(names), singles=self.singles)
+        return names, partial(count_singles, code, len(names))
 
     def phrases(self) -> "Words":
         """Where a term of two words is looked up, if a person adds one to a view of words."""
@@ -115,15 +143,13 @@ class Words(TermSource):
         words = np.flatnonzero(np.isin(vocabulary.stem, stem, kind="table"))
         # In order of spelling, so that a tie does not depend on the other sites in the batch.
         words = words[to_numpy(pc.sort_indices(vocabulary.written.take(words)))[::-1]]
-        column = np.full(len(vocabulary.stem), -1)
+        column = np.full(len(vocabulary.stem), -1, np.int32)
         column[words] = np.arange(len(words))
-        own = web.words.get(self.text, web.snippet_words)
-        if self.text in web.words and not where.steps:  # the other pages need no counting
+        texts = PageTexts.of(web, self.text, self.head)
+        if not where.steps:  # the other pages need no counting
             rows, pages = np.unique(pages, return_inverse=True)
-            own = own.take(rows)
-        counts = count(own.head(self.head) if self.head else own, column, len(words))
-        if self.text not in web.words:
-            counts = _snippets_of_pages(web, self.text) @ counts
+            texts = replace(texts, among=rows)
+        counts = texts.all_counts(partial(count_singles, column, len(words)))[0].tocsr()
         read = where.reader(counts)[0](pages)
         read.sort_indices()
         fitting = read.data * (vocabulary.stem[words[read.indices]] == per_entry(read, stem))
@@ -163,82 +189,3 @@ def _shape_in_words(shape: str) -> str:
         return f"a number of {_DIGITS[min(len(shape), len(_DIGITS)) - 1]}"
     kind = "a number" if _NUMBER.fullmatch(shape) else "a word"
     return _SHAPES.get(shape, f"{kind} shaped like {shape.replace('a', 'x').replace('A', 'X')}")
-
-
-def _word_counts(web: Web, source: Words) -> Features:
-    vocabulary = web.vocabulary
-    code, names = (
-        (vocabulary.shape, vocabulary.shapes)
-        if source.shapes
-        else (vocabulary.stem, vocabulary.stems)
-    )
-    if source.text in web.words:
-        words = web.words[source.text]
-        counts, keys = _count_terms(words, source, code, len(names))
-        return Features(counts.tocsc(), names, keys)
-    counts, keys = web.remember(
-        source.shared_counts(),
-        lambda: _count_terms(web.snippet_words, source, code, len(names)),
-    )
-    return Features((_snippets_of_pages(web, source.text) @ counts).tocsc(), names, keys)
-
-
-def _snippets_of_pages(web: Web, text: str) -> Sparse:
-    links = web.links
-    if text == "outgoing_anchors":
-        return tally(links.source, links.anchor, (len(web), len(web.snippets)))
-    return incoming(
-        web,
-        {"anchors": links.anchor, "contexts": links.context, "list_headings": links.heading}[text],
-    )
-
-
-def _count_terms(words: Runs, source: Words, code: Ints, width: int) -> tuple[Sparse, Ints]:
-    """Rows by terms, and the key of each term. Rows are taken in slices, to bound the memory."""
-    pieces = (words.between(rows) for rows in slices(words.lengths, _AT_ONCE) or [slice(0, 0)])
-    pieces = (piece.head(source.head) if source.head else piece for piece in pieces)
-    if not source.pairs:
-        return _stacked([count(piece, code, width) for piece in pieces]), np.arange(width) * (
-            width + 1
-        )
-    parts = [_count_pairs(piece.mapped(code), width, source.singles) for piece in pieces]
-    keys = distinct(np.concatenate([own for _, own in parts]))
-    return _stacked(
-        [_recolumned(m, np.searchsorted(keys, own), len(keys)) for m, own in parts]
-    ), keys
-
-
-def _count_pairs(words: Runs, width: int, singles: bool) -> tuple[Sparse, Ints]:
-    """Rows by terms, and the key of each term. `words` holds codes below `width`."""
-    # Each word gets the key of its pair with the next word or, at the end of a row, its own key.
-    small = (width + 1) ** 2 <= _AT_ONCE
-    first: Array = words.values.astype(np.int32 if small else np.int64) * (width + 1)
-    paired = first.copy()
-    paired[:-1] += words.values[1:] + 1
-    ends = words.offsets[1:][words.lengths > 0] - 1
-    paired[ends] = first[ends]
-    column: Array
-    if small:
-        used = np.zeros((width + 1) ** 2, bool)
-        used[paired] = used[first] = True
-        keys = np.flatnonzero(used)
-        column = (np.cumsum(used, dtype=np.int32) - 1)[paired]
-    else:
-        keys, column = np.unique(np.concatenate([paired, first]), return_inverse=True)
-        column = column[: len(paired)]
-    # Pairs are counted once; each then also counts for its first word.
-    own = np.where(keys % (width + 1) > 0, np.arange(len(keys)), -1)
-    counts = count(Runs(words.offsets, column), np.arange(len(keys)), len(keys))
-    columns = mapping(own, len(keys))
-    if singles:
-        columns = columns + mapping(np.searchsorted(keys, keys - keys % (width + 1)), len(keys))
-    return counts @ columns, keys
-
-
-def _recolumned(matrix: Sparse, columns: Ints, width: int) -> Sparse:
-    indices = columns.astype(np.int32)[matrix.indices]
-    return type(matrix)((matrix.data, indices, matrix.indptr), (matrix.shape[0], width))
-
-
-def _stacked(matrices: list[Sparse]) -> Sparse:
-    return matrices[0] if len(matrices) == 1 else vstack(matrices, format="csr")

@@ -14,6 +14,7 @@ from hypertools.arrays.numeric import Array, Bools, Floats, Ints
 from hypertools.arrays.sparse import Sparse, mapping, with_data
 from hypertools.arrays.trees import text_hashes
 from hypertools.features.layout_measures import LAYOUT
+from hypertools.features.matrix import Features
 from hypertools.features.measures import LogBins
 from hypertools.features.source import TermSource
 from hypertools.features.words import Words
@@ -44,7 +45,10 @@ class Profile:
 
 def hashed(web: Web, aspect: str) -> Sparse:
     """Shape (pages, buckets), with each term's value added to its bucket under its own sign."""
-    found = ASPECTS[aspect][0].features(web)
+    return _hashed(ASPECTS[aspect][0].features(web))
+
+
+def _hashed(found: Features) -> Sparse:
     used = np.flatnonzero(np.diff(found.matrix.indptr))
     hashes = text_hashes(found.terms(used))
     buckets = with_data(
@@ -80,7 +84,8 @@ class Strangeness:
             means = np.array(
                 [np.frombuffer(base64.b64decode(mean), np.int8) for mean in profile.means], float
             )
-            lack = profile.usual - familiarity(hashed(web, aspect), means)
+            parts = map(_hashed, ASPECTS[aspect][0].in_slices(web))
+            lack = profile.usual - np.concatenate([familiarity(part, means) for part in parts])
             site_variance, page_variance = profile.site_spread**2, profile.page_spread**2
             of_site = np.maximum(
                 of_site,

@@ -1,6 +1,6 @@
 """Scoring pages by sums of weights, as the default method does."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import dictionary_encode, find_strings, strings, to_numpy
 from hypertools.arrays.numeric import Array, Bools, Floats, Ints
-from hypertools.arrays.sparse import Sparse
+from hypertools.arrays.sparse import Sparse, stacked
 from hypertools.features.matrix import Terms
 from hypertools.features.places import PLACES, UNLINKED, lacks_its_links, place, unlinked
 from hypertools.features.source import TermSource
@@ -103,15 +103,6 @@ class WeightScorer:
         source = VIEWS[view.removesuffix(_PHRASES)].source
         return source.phrases() if view.endswith(_PHRASES) and isinstance(source, Words) else source
 
-    def _in_frugal_order(self, web: Web) -> Iterator[str]:
-        """The views, in an order that holds shared counts in memory only while they are needed."""
-        by_counts: dict[Hashable, list[str]] = {}
-        for view in sorted(self.weights, key=lambda view: (view != "text", view)):
-            by_counts.setdefault(self._source(view).shared_counts(), []).append(view)
-        for shared, views in sorted(by_counts.items(), key=lambda item: item[0] is None):
-            yield from views
-            web.forget(shared)
-
     def judged_alone(self, web: Web) -> Bools:
         """The pages that are judged without their links."""
         if self.skips_links:
@@ -131,21 +122,21 @@ class WeightScorer:
 
     def _known_terms(self, web: Web, view: str, among_stems: Ints) -> tuple[Sparse, Ints]:
         """The view's columns that have weights, and the term of each."""
-        found = self._source(view).features(web)
+        found = next(parts := self._source(view).in_slices(web))
         is_stems = found.names is web.vocabulary.stems
         words = among_stems if is_stems else self.terms.find_words(found.names)
         column = found.columns(self.weights[view].terms, words)
         terms = np.flatnonzero(column >= 0)
         terms = terms[np.argsort(column[terms])]
-        return found.matrix[:, column[terms]], terms
+        known = [part.matrix[:, column[terms]].tocsr() for part in chain([found], parts)]
+        return stacked(known), terms
 
     def _blocks(self, web: Web) -> Iterator[WeightBlock]:
         among_stems = self.terms.find_words(web.vocabulary.stems)
         # In a fixed order, so that reordering the file's lines cannot change a sum.
-        for view in self._in_frugal_order(web):
+        for view in sorted(self.weights, key=lambda view: (view != "text", view)):
             weights = self.weights[view]
             matrix, terms = self._known_terms(web, view, among_stems)
-            matrix = matrix.tocsr()
             for number, name in sorted(enumerate(weights.places), key=lambda item: item[1]):
                 yield WeightBlock(
                     view.removesuffix(_PHRASES),

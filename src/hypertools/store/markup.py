@@ -1,6 +1,6 @@
 """The markup of some pages, in memory, and the texts that their blocks make up."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,8 +14,6 @@ from hypertools.arrays.runs import Runs
 from hypertools.arrays.sparse import Sparse, as_matrix, with_data
 from hypertools.store.regions import BlockFlag
 
-# The fields that only an index with markup has.
-MARKUP_FIELDS = ("content", "passages", "top_heading", "description", "folders")
 PASSAGE_WORDS = 15
 
 
@@ -40,30 +38,20 @@ class Markup:
         return Markup(symbols, self.paths.take(pages), self.in_menu[pages])
 
 
-def block_fields(text: Runs, markup: pa.Table, names: Collection[str]) -> dict[str, Runs]:
-    """Some texts of each page without its site's template, from the words of all its blocks."""
-    sizes, flags = (
-        Runs.from_arrow(markup["block_words"]),
-        Runs.from_arrow(markup["block_flags"]).values,
-    )
+def kept_blocks(markup: pa.Table) -> tuple[Runs, dict[str, Bools]]:
+    """The words in each block of each page, and the blocks of some texts without the template."""
+    sizes = Runs.from_arrow(markup["block_words"])
+    flags = Runs.from_arrow(markup["block_flags"]).values
 
     def has(flag: BlockFlag) -> Bools:
         return flags & int(flag) > 0
 
-    kept = {
+    return sizes, {
         "text": ~has(BlockFlag.TEMPLATE),
         "headings": has(BlockFlag.HEADING) & ~has(BlockFlag.TEMPLATE),
         "content": has(BlockFlag.CONTENT),
         "passages": has(BlockFlag.CONTENT) & (sizes.values >= PASSAGE_WORDS),
         "top_heading": has(BlockFlag.TOP_HEADING),
-    }
-    return {
-        name: Runs(
-            offsets_of(sizes.values * blocks)[sizes.offsets],
-            text.values[np.repeat(blocks, sizes.values)],
-        )
-        for name, blocks in kept.items()
-        if name in names
     }
 
 

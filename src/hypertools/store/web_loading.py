@@ -8,13 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from hypertools.arrays.arrow import combine_chunks, strings, to_numpy
-from hypertools.arrays.numeric import Ints
-from hypertools.arrays.runs import GrowingRuns, Runs
+from hypertools.arrays.numeric import Bools, Ints
+from hypertools.arrays.runs import Excerpts, GrowingRuns, Runs
 from hypertools.store.folders import Folder
-from hypertools.store.markup import MARKUP_FIELDS, block_fields, joined_markup
+from hypertools.store.markup import joined_markup, kept_blocks
 from hypertools.store.schemas import MARKUP_LINK_COLUMNS
 from hypertools.store.web import PAGE_FIELDS, Links, Vocabulary, Web
 from hypertools.urls.directory import Directory
+
+# These are most of the text again, and have none of the template. So they share its memory.
+_EXCERPTS = ("content", "passages")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class WebLoader:
         self._links: list[Ints] = []
         self._markups: list[tuple[pa.Table, pa.Table]] = []
         self._words: dict[str, GrowingRuns] = defaultdict(GrowingRuns)
+        self._block_sizes = GrowingRuns()
+        self._kept: dict[str, list[Bools]] = defaultdict(list)
         self._snippets, self._snippet_words = [strings([])], GrowingRuns()
         self._in_menu = np.zeros(pages + 1, bool)  # the last stands for the target -1
         self._pages = self._snippet_count = 0
@@ -73,14 +78,31 @@ class WebLoader:
         words = {name: Runs.from_arrow(table[f"{name}_words"]) for name in stored}
         if self._has_markup:
             markup = wanted.read(folder, "markup", None)
-            discounted = stored if "no_template" in fields else []
-            words |= block_fields(words["text"], markup, (*MARKUP_FIELDS, *discounted))
+            words |= self._block_fields(words["text"], markup, stored)
             words |= {
                 name: Runs.from_arrow(markup[f"{name}_words"])
                 for name in ("description", "folders")
             }
             symbols = folder.read("symbols", wanted.part)
             self._markups.append((markup.select(["symbols", "amounts", "paths"]), symbols))
+        return words
+
+    def _block_fields(self, text: Runs, markup: pa.Table, stored: list[str]) -> dict[str, Runs]:
+        """The texts that are made of blocks, but for the excerpts, of which it notes the blocks."""
+        sizes, kept = kept_blocks(markup)
+        discounted = stored if "no_template" in self._fields else []
+        in_text = kept["text"] if discounted else True
+        self._block_sizes.add(Runs(sizes.offsets, sizes.values * in_text))
+        for name in _EXCERPTS:
+            self._kept[name].append(kept[name])
+        names = [name for name in kept if name in ("top_heading", *discounted)]
+        return {name: Excerpts(text, sizes, kept[name]) for name in names}
+
+    def _fields_of_words(self) -> dict[str, Runs]:
+        words = {name: runs.joined() for name, runs in self._words.items()}
+        sizes = self._block_sizes.joined()
+        for name, kept in self._kept.items():
+            words[name] = Excerpts(words["text"], sizes, np.concatenate(kept))
         return words
 
     def _add_links(self, folder: Folder, wanted: PartRows) -> None:
@@ -118,7 +140,7 @@ class WebLoader:
             site_names,
             Links(*np.concatenate(self._links, axis=1)),
             vocabulary,
-            {name: runs.joined() for name, runs in self._words.items()},
+            self._fields_of_words(),
             pa.concat_arrays([texts.cast(pa.large_string()) for texts in self._snippets]),
             self._snippet_words.joined(),
             to_numpy(facts["has_text"]),

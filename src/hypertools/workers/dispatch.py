@@ -3,13 +3,14 @@
 import operator
 import os
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
+
+from hypertools.workers.threads import in_order, with_cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -69,18 +70,6 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _in_order(
-    submit: Callable[[Task], Callable[[], Any]], tasks: Iterable[Task], window: int
-) -> Iterator[Any]:
-    pending: deque[Callable[[], Any]] = deque()
-    for task in tasks:
-        pending.append(submit(task))
-        if len(pending) >= window:
-            yield pending.popleft()()
-    while pending:
-        yield pending.popleft()()
-
-
 class _Processes:
     """Local processes that apply one function, started when first needed."""
 
@@ -94,7 +83,7 @@ class _Processes:
         tasks = iter(tasks)
         first = list(islice(tasks, self._most))
         if len(first) < 2:
-            yield from map(self._function, chain(first, tasks))
+            yield from map(partial(with_cores, self._most, self._function), chain(first, tasks))
             return
         from hypertools.workers.processes import Pool
 
@@ -105,7 +94,7 @@ class _Processes:
                 self._pool.fork()
             else:
                 self._pool.start(first[0])
-        yield from _in_order(self._pool.submit, chain(first, tasks), 3 * self._most)
+        yield from in_order(self._pool.submit, chain(first, tasks), 3 * self._most)
 
     def close(self) -> None:
         if self._pool:
@@ -126,4 +115,4 @@ def _on_cluster(
 
     with cluster.connected(address) as client:
         window = 4 * max(8, cluster.threads_of(client))
-        yield from _in_order(partial(cluster.submit, client, function), tasks, window)
+        yield from in_order(partial(cluster.submit, client, function), tasks, window)
