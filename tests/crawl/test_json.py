@@ -14,7 +14,7 @@ from helpers import ingested, response, write_files
 from hypertools import api
 from hypertools.crawl import limits
 from hypertools.crawl.records import Kind
-from hypertools.crawl.sources import json_document, json_mending, json_rows
+from hypertools.crawl.sources import json_document, json_mending, json_rows, pieces
 from hypertools.crawl.sources.columns import Columns
 
 E = "http://e.example/"
@@ -278,3 +278,18 @@ def test_a_waczs_own_files_ask_for_no_column(tmp_path):
     folder = write_files(tmp_path / "wacz", files)
     corpus = ingested(tmp_path, shutil.make_archive(folder, "zip", folder))
     assert corpus.reasons == [json_rows.NO_PAGES, *[json_rows.PAGE_LIST] * 2]
+
+
+@pytest.mark.parametrize("ending", ["\n", "", "\n\n", '\n{"url": "cut'])
+@pytest.mark.parametrize("size", [1, 90, 200])
+def test_lines_that_are_read_in_ranges_are_those_of_the_whole(tmp_path, monkeypatch, size, ending):
+    rows = [json.dumps({"url": f"{E}{n}", "html": f"<p>{'x' * 7 * n}"}) for n in range(20)]
+    rows[5:5] = ["", "not JSON", "\r"]
+    data = "\n".join(rows) + ending
+    source = pieces.find_sources([write_files(tmp_path, {"crawl": data}) / "crawl"], "/out")[0]
+    whole = [*json_rows.read_json(io.BytesIO(data.encode()), source.name, Columns())]
+    monkeypatch.setattr(pieces, "_SMALLEST_BATCH", size)
+    monkeypatch.setattr(pieces, "_READ_AT_ONCE", 50)
+    parts = [*pieces.divide(0, source, cut=True)]
+    assert len(parts) > 3
+    assert [record for part in parts for record in part.read(Columns())] == whole

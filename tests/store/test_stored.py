@@ -113,3 +113,11 @@ def test_stored_folders_and_patterns():
     assert api.info(folder / "corpus")["pages"] == api.info(folder / "index")["pages"] == 31
     options = api.HubOptions("3", model=folder / "foil.rules")
     assert len(api.hubs(folder / "foil.parquet", folder / "index", options)) == 4 * 31
+
+
+def test_stored_folders_of_format_2_mean_what_new_ones_do():
+    corpus, index = STORED / "2-folders" / "corpus", STORED / "2-folders" / "index"
+    assert api.info(corpus)["pages"] == api.info(index)["pages"] == 39
+    anew = api.classify(corpus, text=True)  # preprocesses the stored corpus
+    assert anew.drop_columns("main_text") == api.classify(index)
+    assert all(anew["main_text"].to_pylist())
