@@ -111,6 +111,7 @@ def odd_links(chance):
     starts = [
         *("", "", "/", "//", "http://", "http:", "https://a.example/", "http://a.example"),
         *("mailto:", "http://1.2/", "ftp://", "ftp://f.example", "http://index.html", "http://0x"),
+        *("../", "../../../", "a/", "/a.a/", "http://B_.example/", "http://0x/", "http://a.1/"),
     ]
     return [
         chance.choice(starts) + "".join(chance.choices(pieces, k=chance.randrange(5)))
@@ -123,6 +124,7 @@ def test_joining_links_in_bulk_agrees_with_the_url_parser():
     bases = [
         *("http://a.example/", "https://u@a.example:8/x/y?q=/z"),
         *("ftp://f.example/d/e", "file://h/d/e"),
+        *("http://a.example/d;jsessionid=1/index.html/é e/f;x?utm_a=1", "http://B.example/x/../y"),
     ]
     hrefs = odd_links(chance)
     page = np.array([chance.randrange(len(bases)) for _ in hrefs])

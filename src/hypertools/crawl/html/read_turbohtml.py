@@ -70,7 +70,7 @@ def _read_head_and_prune(document: Document) -> tuple[Head, bool]:
         elif tag in markup.TEXTLESS_LINKS:
             has_textless_links = True
             hidden.extend(element.children)
-    has_code = document.select_one("pre") or document.select_one("code")
+    has_code = any(document.iter_elements(("pre", "code")))
     for node in hidden:
         node.extract()
     if has_code and document.root:
