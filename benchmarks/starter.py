@@ -32,6 +32,7 @@ RENAMED = {
     ),
     "wcxb": {},
 }
+WITH_TWINS = ("blogs", "labs")
 OPTIONS = api.LearnOptions(min_sites=5)
 FOLDS = 5
 
@@ -43,13 +44,13 @@ def labels_of(corpus):
 
 
 def training_of(corpora):
-    """Each page of a whole site is there twice: in its site, and as if it had been saved alone.
+    """Each page of some corpora is there twice: in its site, and as if it had been saved alone.
 
     Shops and forums are known only from single pages. Without the twins, having links, a parent or
     a group would itself be learned as a sign of the other classes. Also returns each page's corpus,
     which is -1 for a twin.
     """
-    given = [*corpora, *(corpus for corpus in corpora if corpus.has_whole_sites)]
+    given = [*corpora, *(corpus for corpus in corpora if corpus.name in WITH_TWINS)]
     indexes = [Index(corpus.index) for corpus in given]
     training = Training.open(indexes, [*map(labels_of, corpora)], None, OPTIONS)
     web = training.web
@@ -94,20 +95,8 @@ def measure(corpora):
     for number, corpus in enumerate(corpora):
         pages = known & (corpus_of == number)
         by_site = [is_right[pages & (family == site)].mean() for site in np.unique(family[pages])]
-        twins = (
-            is_right[(corpus_of < 0) & np.isin(family, family[pages])]
-            if corpus.has_whole_sites
-            else is_right[pages]
-        )
-        rows.append(
-            [
-                corpus.name,
-                float(np.mean(by_site)),
-                float(is_right[pages].mean()),
-                float(twins.mean()),
-            ]
-        )
-    header = ["Corpus", "Mean of the sites", "All pages", "Pages saved alone"]
+        rows.append([corpus.name, float(np.mean(by_site)), float(is_right[pages].mean())])
+    header = ["Corpus", "Mean of the sites", "All pages"]
     common.print_table("Accuracy of the starter model", header, rows)
 
 

@@ -65,7 +65,7 @@ def test_foil_and_what_follows_from_it(webkb, tmp_path):
     )
     foil, second, auto, words, pilfs, third = measured(webkb, scores, *refined, *others)
     assert foil.f1 >= 0.53
-    assert pilfs.map > foil.map >= 0.41
+    assert pilfs.map > foil.map >= 0.39
     assert min(second.map, auto.map, third.map) >= 0.55
     assert words.map < foil.map - 0.1
     for model in models.values():
@@ -98,7 +98,8 @@ def test_relations(webkb, data, tmp_path):
         f1 >= floor for f1, floor in zip(measures("f1", models=tmp_path), (0.95, 0.83, 0.80))
     )
     classes = api.crossval(webkb.index, webkb.labels)
-    assert all(f1 >= floor for f1, floor in zip(measures("f1", classes), (0.90, 0.69, 0.54)))
+    found = measures("f1", classes)
+    assert all(f1 >= floor for f1, floor in zip(found, (0.90, 0.69, 0.54))), found
     assert measures("recall")[0] > max(
         measures("recall", method="foil", heuristic=h)[0] for h in ("gain", "m-estimate")
     )

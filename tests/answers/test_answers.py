@@ -10,6 +10,8 @@ from hypertools.answers.beliefs import belief_of, site_slices
 from hypertools.answers.correction import Correction, noise
 from hypertools.answers.likeness import PageTraits
 from hypertools.choices import EVIDENCE, STARTER_MODEL
+from hypertools.learn.training import Training
+from hypertools.learn.weighted.few_labels import spread_over_groups
 from hypertools.store.index import Index
 from hypertools.store.web import ALL_FIELDS
 
@@ -157,3 +159,13 @@ def test_an_unfamiliar_site_gets_a_warning_and_modest_scores(demo, today, caplog
     rows = best(model, demo / "index", sites=api.Sites([NEW_SITE]))
     assert max(row["score"] for row in rows.values()) > 0.9
     assert NEW_SITE not in caplog.text
+
+
+def test_one_label_does_not_stand_for_a_whole_hand_made_site(index, today):
+    rows = rows_of(LABELS.read_text(), ",")
+    for source, labels, implied in (
+        (index, pa.Table.from_pylist([rows[5], rows[-1]]), 0),
+        (today, answers(product=first(f"{SHOP}/products/")), 18),
+    ):
+        training = Training.open(Index(source), labels, None, api.LearnOptions())
+        assert spread_over_groups(training).implied.sum() == implied

@@ -171,7 +171,7 @@ def test_progress_shows_on_a_terminal_only():
 
 
 def test_page_text_cannot_drive_the_terminal(demo, cli, tmp_path):
-    index = index_of(tmp_path, {"http://t.example/": "<title>a\x1b]0;x\x07\x9bb</title>"})
+    index = index_of(tmp_path, {"http://t.example/": "<title>a\x1b]0;x\x07\x9bb</title>c"})
     for output in (
         cli("explain", demo / "foil.rules", index, "t.example").out,
         cli("suggest", index).out,

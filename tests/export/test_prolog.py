@@ -112,7 +112,7 @@ def test_webkb(webkb, data, tmp_path):
         pairs,
     )
     assert (
-        prolog(classes, webkb.index, tmp_path, sites=texas)
+        prolog(classes, webkb.index, tmp_path, "prediction", sites=texas)
         == predicted(api.score(classes, webkb.index, sites=texas))
         != set()
     )

@@ -171,7 +171,7 @@ def test_every_symbol_of_a_page_can_stand_in_a_rules_file(web, made, tmp_path, c
         ("page", "build", "few_prices", "It has no lines with a price"),
         ("page", "build", "many_share_in_links", "It has much of its text in links"),
         ("page", "position", "many_menu_entries", "It has a place in the site's menus"),
-        ("group", "layout", "images_near_1", "Pages of its group have about 1 picture"),
+        ("group", "layout", "images_near_1", "Pages like it in its folder have about 1 picture"),
         ("parent_page", "title", "team", 'Its parent page has "team" in its title'),
     ],
 )

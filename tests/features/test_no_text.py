@@ -54,7 +54,6 @@ def with_a_shell(tmp_path_factory):
     return index_of(tmp_path_factory.mktemp("shell"), pages | {url: WITHOUT_TEXT["notice"]}), url
 
 
-@pytest.mark.xfail(strict=True, reason="`explain` takes the scorer's own decisions")
 @pytest.mark.parametrize("method", ["weighted", "foil"])
 def test_explain_gives_it_no_class_either(demo, with_a_shell, method):
     index, url = with_a_shell
@@ -63,17 +62,7 @@ def test_explain_gives_it_no_class_either(demo, with_a_shell, method):
     assert not any(account.predicted for account in explanation.accounts)
 
 
-@pytest.mark.parametrize(
-    ("method", "algorithm"),
-    [
-        ("weighted", "auto"),
-        pytest.param(
-            "foil",
-            "2",
-            marks=pytest.mark.xfail(strict=True, reason="any page may take a prediction"),
-        ),
-    ],
-)
+@pytest.mark.parametrize(("method", "algorithm"), [("weighted", "auto"), ("foil", "2")])
 def test_hubs_gives_it_no_class_either(demo, with_a_shell, method, algorithm):
     index, url = with_a_shell
     refined = api.hubs(api.score(demo / f"{method}.rules", index), index, api.HubOptions(algorithm))

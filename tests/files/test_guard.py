@@ -66,6 +66,10 @@ def no_work(monkeypatch):
         "learn index --labels labels.csv --relations relations.csv -o relations.csv",
         "crossval index --labels labels.csv -o labels.csv",
         f"suggest index -o {PART}",
+        "suggest index --model foil.rules -o foil.rules",
+        f"groups index -o {PART}",
+        f"classify index -o {PART}",
+        "classify index --model foil.rules --report foil.rules",
         "evaluate scores.csv --labels labels.csv --curves labels.csv",
         "evaluate scores.svg --labels labels.csv --plot scores.svg",
         "ingest corpus -o corpus",
@@ -83,6 +87,7 @@ def test_a_command_does_not_replace_its_input(here, cli, no_work, command):
 CALLS = {
     "ingest": lambda: api.ingest(["corpus/pages"], "corpus"),
     "preprocess": lambda: api.preprocess("corpus", "corpus/links/index"),
+    "classify_to_file": lambda: api.classify_to_file("index", "foil.rules", model="foil.rules"),
     "score_to_file": lambda: api.score_to_file("foil.rules", "index", "foil.rules"),
     "hubs_to_file": lambda: api.hubs_to_file("scores.csv", "index", "scores.csv"),
     "report": lambda: api.report(["scores.csv"], "labels.csv", labels="labels.csv"),
@@ -102,7 +107,8 @@ def test_a_library_call_does_not_replace_its_input(here, no_work, name):
 
 def test_every_call_with_an_output_is_tried():
     calls = inspect.getmembers(api, inspect.isfunction)
-    assert {n for n, call in calls if "output" in inspect.signature(call).parameters} == {*CALLS}
+    writing = {name for name, call in calls if "output" in inspect.signature(call).parameters}
+    assert writing == {*CALLS, "label"}  # which only adds to a labels file
 
 
 def test_a_fold_does_not_replace_the_labels(here, no_work):

@@ -47,7 +47,7 @@ class Interview:
         self.skipped: set[int] = set()
         self._parts = [slice(0, len(web))] if joint else site_slices(web)
         self._starts = np.array([part.start for part in self._parts])
-        self._traits = PageTraits(web, opinion.evidence)
+        self._traits = PageTraits(web, opinion.evidence, joint=joint)
         # By the pages' keys, so that other sites in the batch do not change a site's questions.
         self._order = (web.key.astype(np.uint64) ^ np.uint64(fingerprint(str(seed)))) * np.uint64(
             0x9E3779B97F4A7C15

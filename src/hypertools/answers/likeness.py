@@ -49,10 +49,13 @@ _FEATURE_POWERS = (0.18, 0.051, 0.028)  # of the cosine, its square and its four
 
 
 class PageTraits:
-    """What likeness reads of a web's pages. It is computed once for all the web's sites."""
+    """What likeness reads of a web's pages. It is computed once for all the web's sites.
 
-    def __init__(self, web: Web, evidence: Collection[str]) -> None:
-        self.site = web.site
+    If the sites are `joint`, an answer on one says as much about the others as about its own.
+    """
+
+    def __init__(self, web: Web, evidence: Collection[str], *, joint: bool = False) -> None:
+        self.site, self.joint = web.site, joint and len(web.site_names) > 1
         views = {name for _, family in _FAMILIES for name in family}
         # The content stands for the text, where there is markup to find it by.
         views.discard("text" if "markup" in evidence else "content")
@@ -97,7 +100,7 @@ class Likeness:
         self.group, self.site, self._folder = (
             column[pages] for column in (traits.group, traits.site, traits.folder)
         )
-        self.group = self.group - (pages.start or 0)
+        self.group, self._joint = self.group - (pages.start or 0), traits.joint
         self._paths, self._roots = traits.paths[pages], np.sqrt(chances, dtype=np.float32)
         self.doubt = np.sqrt(_LEAST_DOUBT + 1 - np.square(chances).sum(1), dtype=np.float32)
         total = sum(share for share, _ in traits.families)
@@ -153,8 +156,8 @@ class Likeness:
         scores = self._roots[rows] @ self._roots[columns].T
         return _parts(
             same(self.group),
-            same(self.site),
-            same(self._folder),
+            same(self.site) | self._joint,
+            same(self._folder) | self._joint,
             cosines(self._paths),
             scores,
             features,

@@ -28,7 +28,7 @@ from hypertools.errors import UsageError
     type=click.IntRange(0),
     default=0,
     show_default=True,
-    help="Another seed gives other pages.",
+    help="On large sites, another seed gives other pages.",
 )
 @shared.without
 @shared.sites

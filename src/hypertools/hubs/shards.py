@@ -166,7 +166,8 @@ def _decide_again(job: ShardJob, web: Web, layer: _Layer, refined: Floats) -> Bo
     the pages that now score highest.
     """
     was, counts = layer.predicted, web.site_sums(layer.predicted)[web.site]
-    refined = np.where(layer.scored, refined, -np.inf)
+    may_have_class = web.has_text | was.any(1)
+    refined = np.where(layer.scored & may_have_class[:, None], refined, -np.inf)
     orders = (np.lexsort((~old, -new, web.site)) for old, new in zip(was.T, refined.T))
     predicted = np.column_stack([_ranks_within_sites(web, order) for order in orders]) < counts
     one_at_most = web.site_sums(was.sum(1) > 1)[web.site] == 0
@@ -176,7 +177,7 @@ def _decide_again(job: ShardJob, web: Web, layer: _Layer, refined: Floats) -> Bo
         likeliest = _decisions_follow(job, web, layer, exclusive=True)
         predicted[likeliest] = decide(np.maximum(refined, 0), exclusive=True)[likeliest]
         predicted[likeliest & _was_left_undecided(layer)] = False
-    return predicted
+    return predicted & may_have_class[:, None]
 
 
 def _read(task: tuple[Ints, list[str]]) -> pa.Table:

@@ -11,6 +11,8 @@ _USUAL_SLOPE = 8.0
 _SLOPE_STIFFNESS = 0.1
 _OFFSET_STIFFNESS = 2.0
 _NEWTON_ROUNDS = 25
+# The model that is kept has seen more labels than those that were held out from, and is surer.
+_SURER = 1.08
 
 
 def fit_calibration(
@@ -39,7 +41,9 @@ def fit_calibration(
         slope[classes] = fitted
         offset[classes] = (offsets - offsets[-1] * has_rest)[: len(classes)]
         total += loss
-    return Calibration(rounded(slope), rounded(offset), exclusive, has_rest), total
+    return Calibration(
+        rounded(_SURER * slope), rounded(_SURER * offset), exclusive, has_rest
+    ), total
 
 
 def _newton(

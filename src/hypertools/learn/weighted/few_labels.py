@@ -1,5 +1,7 @@
 """Getting the full worth of a few labels: a labelled page stands for its group."""
 
+import numpy as np
+
 from hypertools.arrays.sparse import mapping
 from hypertools.features.groups import groups_by
 from hypertools.learn.training import Training
@@ -7,6 +9,8 @@ from hypertools.tables.labels import Labelled
 
 # A site has few labels if at most this share of its pages has one.
 _FEW = 0.25
+# A group with this share of its site may hold every kind of page, and needs so many labels.
+_NEARLY_ALL, _LABELS_FOR_ALL = 0.8, 5
 
 
 def spread_over_groups(training: Training) -> Labelled:
@@ -21,7 +25,9 @@ def spread_over_groups(training: Training) -> Labelled:
         members.T @ labels.positive.astype(float),
         members.T @ labels.known.astype(float),
     )
-    agrees = ((votes == 0) | (votes == voters[:, None])).all(1) & (voters > 0)
+    is_site = np.bincount(group, minlength=len(web)) > _NEARLY_ALL * web.site_sizes[web.site]
+    enough = voters >= np.where(is_site, _LABELS_FOR_ALL, 1)
+    agrees = ((votes == 0) | (votes == voters[:, None])).all(1) & enough
     implied = has_few & agrees[group] & ~labels.known & web.has_text
     positive = labels.positive | (votes > 0)[group] & implied[:, None]
     return Labelled(labels.classes, positive, labels.known | implied, implied)
