@@ -57,7 +57,7 @@ class Contents:
                 "codes": (pages.decided % (len(pages.classes) + 1)).tolist(),
             },
             "score": best.tolist(),
-            "scores": [*map(_rounded, pages.score.T)],
+            "scores": [*map(_as_json, pages.score.T)],
             **{name: _coded(findings[name]) for name in ("review", "why", "group")},
             "labels": {"names": self.labels.sets, "codes": self.labels.code.tolist()},
             "mistake": self.labels.is_mistake.astype(int).tolist(),
@@ -82,6 +82,6 @@ def _coded(column: pa.ChunkedArray) -> dict[str, Any]:
     return {"names": _plain(names), "codes": codes.tolist()}
 
 
-def _rounded(score: Floats) -> list[float | None]:
-    values: list[float | None] = np.ma.masked_invalid(score.round(4)).tolist()
-    return values
+def _as_json(score: Floats) -> str:
+    """One class's scores, which the script parses only if a reader asks for them."""
+    return json.dumps(np.ma.masked_invalid(score.round(4)).tolist(), separators=(",", ":"))

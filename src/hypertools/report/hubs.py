@@ -15,7 +15,7 @@ from hypertools.store.web import Web
 # For a hub: its class, and how many pages of that class it links to, of how many on its site.
 HUB_COLUMNS = {"hub_of": "", "listed": 0, "listable": 0}
 LEAST_LISTED = 5
-_LEAST_COVERAGE = 0.1
+_LEAST_COVERAGE = 1 / 3
 _MOST_SHOWN = 200
 
 

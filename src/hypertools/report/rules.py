@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import find_strings, strings, to_numpy
 from hypertools.arrays.numeric import Bools, Ints, distinct, find_first
+from hypertools.features.measures import Directions, LogBins
 from hypertools.features.views import VIEWS
 from hypertools.methods import Form
 from hypertools.report.pages import Pages
@@ -25,8 +26,8 @@ from hypertools.store.web import Web
 from hypertools.tables.names import name_key
 
 _RULES_SHOWN = 8
-_RULES_TRIED = 24
-_RULES_READ = 100
+_RULES_TRIED = 40
+_RULES_READ = 200
 _EXAMPLES = 3
 _EXAMPLE_PAGES = 5_000
 
@@ -82,17 +83,25 @@ def _of_weights(scorer: WeightScorer, web: Web, is_example: Bools) -> Iterator[C
     ]
     found = scorer.illustrate(web, np.concatenate(tried), is_example)
     for number, (target, rows) in enumerate(zip(model.targets, tried)):
-        shown = [found[row] for row in rows.tolist() if row in found]
+        held = [row for row in rows.tolist() if row in found]
+        # One bin of a measure means little without the others.
+        whole = [row for row in held if not _has_bins(model.weights["view"][row].as_py())]
+        shown = [found[row] for row in whole or held]
         yield ClassRules(target, int((owner == number).sum()), shown[:_RULES_SHOWN])
+
+
+def _has_bins(view: str) -> bool:
+    source = VIEWS[view].source
+    return isinstance(source, LogBins) and not isinstance(source, Directions)
 
 
 def _plainest(weights: pa.Table, rows: Ints) -> Ints:
     """In the file's order, but the plain ones first, and one for each word or measure."""
-    plainness: dict[int, float] = {}
+    obscurity: dict[int, tuple[bool, float]] = {}
     seen = set()
     for row, rule in zip(rows.tolist(), weights.take(rows).to_pylist()):
         source, term = VIEWS[rule["view"]].source, strings([rule["term"]])
         if (example := source.example_of(term)[0].as_py()) not in seen:
             seen.add(example)
-            plainness[row] = float(source.plainness(term)[0])
-    return np.array(sorted(plainness, key=lambda row: -plainness[row])[:_RULES_TRIED], np.int64)
+            obscurity[row] = _has_bins(rule["view"]), -float(source.plainness(term)[0])
+    return np.array(sorted(obscurity, key=obscurity.__getitem__)[:_RULES_TRIED], np.int64)

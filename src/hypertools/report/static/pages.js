@@ -23,8 +23,9 @@ const CHIPS = {
 };
 let listed = { pages: [], filters: {} };
 
+const classScores = data.scores.map((text) => once(() => JSON.parse(text)));
 // With `rank`, the scores for the chosen class; else each page's score for its own.
-const rankedScores = (filters) => filters.rank && data.scores[data.class.names.indexOf(filters.class)];
+const rankedScores = (filters) => filters.rank && classScores[data.class.names.indexOf(filters.class)]?.();
 const scoresFor = (filters) => rankedScores(filters) || data.score;
 
 function siteTest(typed) {
@@ -146,7 +147,7 @@ function showPages(filters) {
   const active = Object.entries(filterTests(filters)).filter(([name]) => filters[name]);
   const pages = active.reduce((left, [name, test]) => left.filter(test(filters[name])), byAddress());
   listed = { pages: inOrder(pages, filters), filters };
-  byId("rank").hidden = !rankedScores({ ...filters, rank: true });
+  byId("rank").hidden = !classScores[data.class.names.indexOf(filters.class)];
   byId("clear").hidden = !active.length;
   byId("chips").replaceChildren(...Object.keys(CHIPS).filter((name) => filters[name]).map((name) => chip(name, filters)));
   showRows();
