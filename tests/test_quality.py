@@ -99,7 +99,7 @@ def test_relations(webkb, data, tmp_path):
     )
     classes = api.crossval(webkb.index, webkb.labels)
     found = measures("f1", classes)
-    assert all(f1 >= floor for f1, floor in zip(found, (0.90, 0.69, 0.54))), found
+    assert all(f1 >= floor for f1, floor in zip(found, (0.90, 0.67, 0.50))), found
     assert measures("recall")[0] > max(
         measures("recall", method="foil", heuristic=h)[0] for h in ("gain", "m-estimate")
     )

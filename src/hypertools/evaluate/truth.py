@@ -162,7 +162,8 @@ def truth_of_pages(
             f"{name}: scores {some_of(names)}, but {labels.name} has {some_of(labels.classes)}"
         )
     # With one row to a page, a class that never came first is missing, yet is to be measured.
-    offered = labels.classes if wanted else shared
+    is_exhaustive = has_only_best(table) and bool(matrix.predicted.any(1).all())
+    offered = labels.classes if wanted or is_exhaustive else shared
     classes = [
         offered[n]
         for n in choose_names(offered, wanted, f"{labels.name}: no page has the class {{}}")

@@ -41,6 +41,8 @@ class PairScorer:
                 and is_set
                 and (value := membership.get(name_key(name))) is not None
             ):
+                if self.model.settings.get("singles_by") == "odds":  # 0.9 is far from 0.999
+                    value = np.sqrt(value / np.maximum(1 - value, 1e-6))
                 best = np.maximum.reduceat(value, web.site_offsets[:-1])[web.site]
                 adjusted[name_key(name)] = (value / np.maximum(best, 1e-300)) ** 4
         return Facts(web, self.model.weights, adjusted)

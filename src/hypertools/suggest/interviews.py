@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 # Without a model, sites are asked about together: shards drawn at random until they have this many.
 POOL_PAGES = 20_000
 # Below this many labels for each class, likeness alone knows more than a model of them would.
-_LABELS_TO_LEARN_FROM = 12
+# Likeness says less from one site to another.
+_LABELS_ON_ONE_SITE, _LABELS_ON_SEVERAL = 12, 2
 
 
 def pool(index: Index, pages: int, seed: int) -> Ints:
@@ -72,5 +73,6 @@ def model_of_labels(index: Index, labels: LabelSource, without: Sequence[str]) -
     """None if the labels are too few to learn from."""
     training = Training.open(index, labels, None, LearnOptions(without=without))
     classes = len(training.targets)
-    is_enough = classes > 1 and training.labels.known.sum() >= _LABELS_TO_LEARN_FROM * classes
+    each = _LABELS_ON_ONE_SITE if len(training.web.site_names) == 1 else _LABELS_ON_SEVERAL
+    is_enough = classes > 1 and training.labels.known.sum() >= each * classes
     return fit(training) if is_enough else None

@@ -267,4 +267,5 @@ def learn_relations(training: Training, pairs: Pairs) -> Model:
             PairTask(facts, vocabulary, examples, types, longest), name, search
         )
     names = [pairs.names[target] for target in targets]
-    return Model({}, names, clauses, numbers=_single_classes(web, labels, clauses))
+    singles = _single_classes(web, labels, clauses)
+    return Model({"singles_by": "odds"} if singles else {}, names, clauses, numbers=singles)

@@ -52,6 +52,7 @@ _CHOICES = {
     "term_weighting": ("b", "a", "l"),
     "other_classes": ("some", "none"),
     "unlinked_pages": ("same", "skip_links"),
+    "singles_by": ("probability", "odds"),
     "template": ("read", "left_out"),
     "posterior": ("each_class", "all_classes"),
     "language": tuple(languages()),
