@@ -186,11 +186,11 @@ def single_sites(corpus):
 
 def without_a_model(corpora):
     plan = [("blogs", (10,)), ("blogs", (5, 5)), ("labs", (10,)), ("labs", (5, 5))]
-    plan += [("docs7", (10, 10)), ("docs7", (5, 5, 5, 5))]
+    plan += [("labs", (1,) * 10), ("docs7", (10, 10)), ("docs7", (5, 5, 5, 5))]
     rows = [
         [
             name,
-            " + ".join(map(str, sizes)),
+            f"{sum(sizes)}, {sizes[0]} at a time",
             *over_sites(partial(from_nothing, sizes), single_sites(corpora[name])),
         ]
         for name, sizes in plan

@@ -3,6 +3,7 @@
 import hashlib
 
 import pyarrow as pa
+import pyarrow.csv
 import pytest
 
 from hypertools import api
@@ -116,3 +117,24 @@ def test_hubs_keeps_small_classes_and_calibration(webkb):
     score, positive = (x.reshape(-1, 7) for x in (refined.truth.score, refined.truth.positive))
     accuracy = positive[range(len(score)), score.argmax(1)].mean()
     assert score.max(1).mean() == pytest.approx(accuracy, abs=0.03)
+
+
+def test_a_few_labels_on_large_groups_do_not_upset_the_calibration(docs7):
+    sites, options = api.Sites(["postgresql.example"]), docs7.learn_options()
+    truth = dict(
+        zip(*pyarrow.csv.read_csv(docs7.labels).select(["url", "label"]).to_pydict().values())
+    )
+    asked = api.suggest(docs7.index, count=100, without=["url"], sites=sites)["url"].to_pylist()
+    urls = [url for url in asked if url in truth][:10]
+    labels = pa.table({"url": urls, "label": [truth[url] for url in urls]})
+    model = api.learn(docs7.index, labels, options, sites=sites)
+    assert model.column("slope", 0).min() > 4
+    [found] = docs7.evaluate(api.score(model, docs7.index, sites=sites))
+    assert found.measures["best_class"]["micro_precision"] > 0.9
+
+
+@pytest.mark.parametrize(("name", "floors"), [("blogs", (0.98, 0.96)), ("labs", (0.9, 0.85))])
+def test_todays_sites(request, name, floors):
+    corpus = request.getfixturevalue(name)
+    found = corpus.figures(corpus.crossval())
+    assert all(figure >= floor for figure, floor in zip(found, floors)), found

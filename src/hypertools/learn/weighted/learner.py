@@ -117,6 +117,8 @@ class _Task:
         was_learned = np.zeros(self.targets.shape, bool)
         for pages in self.held_out:
             was_learned[pages] = self.targets[known & ~pages].any(0)
+        # A group that is held out and misjudged is one mistake, and not hundreds.
+        known = known & ~self.training.labels.implied
         milder = self.sample_weights(known)[known] ** _CALIBRATION_EVENNESS
         return fit_calibration(
             scores[known],
