@@ -87,9 +87,10 @@ class Evidence:
 
     def by_kind(self) -> Floats:
         """Shape (pages, kinds)."""
-        cells = np.arange(len(self.kind))[:, None] * len(KINDS) + self.kind
-        sums = np.bincount(cells.ravel(), self.amount.ravel(), len(self.kind) * len(KINDS))
-        return sums.astype(np.float64).reshape(-1, len(KINDS))  # integers, if there is no page
+        sums, rows = np.zeros((len(self.kind), len(KINDS))), np.arange(len(self.kind))
+        for amount, kind in zip(self.amount.T, self.kind.T):
+            sums[rows, kind] += amount
+        return sums
 
 
 def reads_itself(web: Web, name: str) -> Bools:

@@ -17,7 +17,7 @@ from hypertools.features.stem_counts import incoming
 from hypertools.store.web import Web
 from hypertools.workers.threads import in_threads
 
-_WORDS_AT_ONCE = 1 << 21
+_WORDS_AT_ONCE = 1 << 20
 # Up to this many possible pairs, a table of them all is faster than sorting.
 _FEW_PAIRS = 1 << 22
 # Rows by terms, stored by columns, and the key of each term as in `Features`.

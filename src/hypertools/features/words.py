@@ -23,7 +23,7 @@ from hypertools.store.web import Web
 from hypertools.text.stop_words import built_in_stop_words
 from hypertools.workers.threads import in_threads
 
-_SLICES_KEPT = 4
+_SLICES_KEPT = 8
 _SHAPE = "[Aa0.]{1,8}"
 
 

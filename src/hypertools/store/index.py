@@ -1,7 +1,7 @@
 """Reading an index, some sites at a time."""
 
-from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,8 @@ from hypertools.store.web_loading import PartRows, WebLoader
 from hypertools.urls.addresses import Addresses
 from hypertools.urls.directory import Directory, renumbered
 from hypertools.urls.identity import fingerprint
+
+_PARTS_AT_ONCE = 8  # parts share most of their words, so merging early saves memory
 
 
 class Index(Folder):
@@ -162,7 +164,7 @@ def load_together(
         names += index.sites["site"].take(sites).to_pylist()
     needs_words = bool(set(fields) - {"links"})
     vocabulary, word_numbers = _vocabulary(
-        [index.words(rows.part) for index, rows in wanted if needs_words]
+        index.words(rows.part) for index, rows in wanted if needs_words
     )
     loader = WebLoader(fields, sum(sizes), quotes)
     for (index, rows), numbers in zip_longest(wanted, word_numbers):
@@ -172,18 +174,22 @@ def load_together(
     )
 
 
-def _vocabulary(tables: Sequence[pa.Table]) -> tuple[Vocabulary, list[Ints]]:
+def _vocabulary(tables: Iterator[pa.Table]) -> tuple[Vocabulary, list[Ints]]:
     """The parts' words as one vocabulary, and the new number of each part's words."""
-    table = pa.concat_tables([SCHEMAS["index"]["words"].empty_table(), *tables])
-    number: Ints = np.arange(len(table), dtype=np.int32)
-    if len(tables) > 1:
-        number, written = dictionary_encode(table["word"])
-        row = np.empty(len(written), np.int64)
-        row[number] = np.arange(len(table))
-        table = table.take(row)
+    table, numbers = SCHEMAS["index"]["words"].empty_table(), []
+    while some := [*islice(tables, _PARTS_AT_ONCE)]:
+        ends = np.cumsum([len(own) for own in (table, *some)])
+        table = pa.concat_tables([table, *some])
+        number: Ints = np.arange(len(table), dtype=np.int32)
+        if len(table) > len(some[0]):
+            number, written = dictionary_encode(table["word"])
+            row = np.empty(len(written), np.int64)
+            row[number] = np.arange(len(table))
+            table = table.take(row)
+        numbers += np.split(number, ends)[1:-1]
     stem, stems = dictionary_encode_sorted(table["stem"])
     shape, shapes = dictionary_encode_sorted(table["shape"])
     vocabulary = Vocabulary(
         combine_chunks(table["word"]), stem, shape, to_numpy(table["stop"]), stems, shapes
     )
-    return vocabulary, np.split(number, np.cumsum([len(table) for table in tables])[:-1])
+    return vocabulary, numbers
