@@ -7,7 +7,7 @@ from scipy.sparse import vstack
 from helpers import ROOT
 from hypertools import api
 from hypertools.arrays.runs import Excerpts, Runs
-from hypertools.features import word_counts
+from hypertools.features import word_counts, words
 from hypertools.features.views import VIEWS
 from hypertools.store.index import Index
 from hypertools.store.web import ALL_FIELDS
@@ -20,6 +20,7 @@ def test_slices_make_up_the_whole(monkeypatch, view):
     web, source = Index(FOLDER / "index").load(np.array([0]), ALL_FIELDS), VIEWS[view].source
     whole = source.features(web)
     monkeypatch.setattr(word_counts, "_WORDS_AT_ONCE", 20)
+    monkeypatch.setattr(words, "_SLICES_KEPT", 1)
     parts = [*source.in_slices(web)]
     assert source.pairs or len(parts) > 1
     assert all(np.array_equal(part.keys, whole.keys) for part in parts)
@@ -32,6 +33,7 @@ def test_a_site_in_slices_is_classified_the_same(monkeypatch, jobs):
     how = api.Preparation(api.IngestOptions(sites=one_site))
     whole = api.classify(FOLDER / "index", preparation=how)
     monkeypatch.setattr(word_counts, "_WORDS_AT_ONCE", 20)
+    monkeypatch.setattr(words, "_SLICES_KEPT", 1)
     assert api.classify(FOLDER / "index", preparation=how, workers=api.Workers(jobs)) == whole
 
 
