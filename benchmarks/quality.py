@@ -17,7 +17,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import common
-from quality_tables import harder, labelling, menus, parts, structure, systems
+from quality_tables import harder, labelling, menus, parts, reasons, structure, systems
 from quality_tables.bench import Bench
 
 CORPORA = ("blogs", "labs", "wcxb", "docs7", "webkb")
@@ -31,6 +31,7 @@ TABLES = {
     "text": ("Main text: word F1", structure.main_text, ("wcxb",)),
     "groups": ("Groups", structure.purity, ("blogs", "labs", "docs7", "webkb")),
     "menus": ("Menus and banners", menus.with_menus, ("webkb",)),
+    "reasons": ("Reasons", reasons.coverage, CORPORA),
     "harder": ("Harder settings: ours / SVM", harder.harder_settings, ("docs7", "webkb")),
     "suggest": ("Choosing what to label", labelling.after_60_labels, ("docs7", "webkb")),
 }

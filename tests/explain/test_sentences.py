@@ -151,11 +151,13 @@ def check_address(url, says):
     for part in says.removeprefix("It has ").split(" and "):
         if depth := re.search(r"(\d+) folders? deep", part):
             assert int(depth[1]) == path.count("/")
+        elif "home page" in part:
+            assert not path
         elif not quotes(part):
             assert part.endswith("ends in a slash") and url.endswith("/")
         else:
             form = quotes(part)[0].replace("word", "[a-z]+").replace("123", "[0-9]+")
-            assert re.search(f"{'^' * ('of the form' in part)}{form}/?$", path or "/"), part
+            assert re.search(f"{'^' * ('of the form' in part)}{form}/?$", path), part
 
 
 @pytest.mark.parametrize("view", list(VIEWS.values()), ids=lambda view: view.name)

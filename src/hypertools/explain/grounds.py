@@ -5,21 +5,27 @@ import pyarrow as pa
 
 from hypertools.arrays.arrow import strings
 from hypertools.arrays.numeric import Floats, Ints, distinct
-from hypertools.explain.kinds import KINDS, Contest, Evidence, reads_itself
+from hypertools.explain.kinds import KINDS, OWN_PLACES, Contest, Evidence, reads_itself
 from hypertools.explain.sentences import BY_TITLE, with_a_title, with_examples
-from hypertools.features.views import VIEWS
+from hypertools.features.views import VIEWS, Topic
 from hypertools.score.weight_block import WeightBlock
 from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.web import Web
 
 # Pages are seldom the best example of their neighbours' evidence, so `why` prefers their own.
-_PLAINNESS_OF_A_TITLE = 0.7
+_PLAINNESS_OF_A_TITLE, _PLAINNESS_ELSEWHERE = 0.7, 0.5
+# Counts of links and of pages nearby are true, but seldom what a person would judge by.
+_APPEAL = np.array([0.25 if kind == Topic.POSITION.value else 1 for kind in KINDS])
 
 
 def _plainness(blocks: list[WeightBlock]) -> Floats:
     terms = {(block.view, len(block.model_terms)): block.model_terms for block in blocks}
     of_view = {key: VIEWS[key[0]].source.plainness(own).mean() for key, own in terms.items()}
-    own = [of_view[block.view, len(block.model_terms)] for block in blocks]
+    own = [
+        of_view[block.view, len(block.model_terms)]
+        * (1 if block.place in OWN_PLACES else _PLAINNESS_ELSEWHERE)
+        for block in blocks
+    ]
     return np.where([block.place in BY_TITLE for block in blocks], _PLAINNESS_OF_A_TITLE, own)
 
 
@@ -49,7 +55,7 @@ def grounds(
             own[better] * plainness[number],
             number,
         )
-    worth = amount * np.append(plainness, [0])[speaker] if plain_first else amount
+    worth = amount * np.append(plainness, [0])[speaker] * _APPEAL if plain_first else amount
     order = np.argsort(-worth, axis=1, kind="stable")[:, :most]
     share = np.take_along_axis(amount / np.maximum(amount.sum(1, keepdims=True), 1e-12), order, 1)
     row, rank = np.nonzero((share > 0) & (np.cumsum(share, 1) - share < enough))

@@ -18,11 +18,11 @@ from hypertools.score.weight_block import WeightBlock
 from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.web import Web
 
-_OWN_PLACES = ("page", UNLINKED)
+OWN_PLACES = ("page", UNLINKED)
 _GROUPS = ("group", "lookalikes")
 KINDS = (
     *(topic.value for topic in Topic),
-    *(name.replace("_", " ") for name in PLACES if name not in _OWN_PLACES),
+    *(name.replace("_", " ") for name in PLACES if name not in OWN_PLACES),
 )
 
 
@@ -80,7 +80,7 @@ class Evidence:
             )
             own = KINDS.index(VIEWS[block.view].topic.value)
             elsewhere = (
-                own if block.place in _OWN_PLACES else KINDS.index(block.place.replace("_", " "))
+                own if block.place in OWN_PLACES else KINDS.index(block.place.replace("_", " "))
             )
             kind[:, number] = np.where(reads_itself(web, block.place)[pages], own, elsewhere)
         return cls(blocks, amount, kind)
@@ -96,7 +96,7 @@ class Evidence:
 def reads_itself(web: Web, name: str) -> Bools:
     """The pages for which a place is just the page, as a group of one is."""
     if name not in _GROUPS:
-        return np.full(len(web), name in _OWN_PLACES)
+        return np.full(len(web), name in OWN_PLACES)
     group = groups(web, by_folder=name == "group")
     is_single: Bools = np.bincount(group)[group] == 1
     return is_single

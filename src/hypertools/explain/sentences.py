@@ -99,11 +99,9 @@ def with_examples(web: Web, block: WeightBlock, contest: Contest, name: str) -> 
     if PLACES[name].is_plural and not view.source.has_stems:
         words = pc.replace_substring_regex(words, r"\bits\b", "their")
     before, _, after = found_in_words(name, block.view, ["\0"]).partition("\0")
-    return pc.binary_join_element_wise(
-        f"{subject(name)} {before}",
-        _listed(words.take(same), np.bincount(row, minlength=len(best))),
-        after,
-        "",
+    listed = _listed(words.take(same), np.bincount(row, minlength=len(best)))
+    return view.source.shortened(
+        pc.binary_join_element_wise(f"{subject(name)} {before}", listed, after, "")
     )
 
 

@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csc_array, csr_array
 
-from hypertools.arrays.arrow import find_strings, strings
+from hypertools.arrays.arrow import find_strings, strings, to_numpy
 from hypertools.arrays.numeric import Array, Bools, Floats, Ints, run_starts
 from hypertools.features.matrix import Features
 from hypertools.features.places import Place
@@ -20,6 +21,8 @@ _BINS = 16
 _RANK_STEPS = 6
 _SHARE_STEP = 20
 _DOUBLINGS_TO_MANY = 2
+# What a page has says more to a reader than what it lacks.
+_PLAINNESS_OF_A_LACK = 0.3
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,8 @@ class LogBins(TermSource):
         return {term: measure for measure in self.measures for term in self.bins(measure)}
 
     def plainness(self, terms: pa.Array) -> Floats:
-        return np.array([self._measure_of_bin[term].plainness for term in terms.to_pylist()], float)
+        own = [self._measure_of_bin[term].plainness for term in terms.to_pylist()]
+        return np.where(to_numpy(pc.ends_with(terms, "_near_0")), _PLAINNESS_OF_A_LACK, 1.0) * own
 
     def example_of(self, terms: pa.Array) -> pa.Array:
         return strings([self._measure_of_bin[term].name for term in terms.to_pylist()])

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from hypertools.arrays.arrow import dictionary_encode, strings
+from hypertools.arrays.arrow import strings
 from hypertools.arrays.numeric import Bools, Floats, Ints
 from hypertools.features.matrix import Features
 from hypertools.features.places import Place
@@ -63,11 +63,14 @@ class TermSource(ABC):
 
     def example_of(self, terms: pa.Array) -> pa.Array:
         """What a reason names for each term. Several terms, such as bins, may share it."""
-        return terms
+        return strings([self.in_words(term, None) for term in terms.to_pylist()])
 
     def examples_in_words(
         self, web: Web, where: Place, pages: Ints, examples: pa.Array
     ) -> pa.Array:
         """Each of `example_of` as it is true of what its page reads `where`, to follow "It has"."""
-        code, distinct = dictionary_encode(examples)
-        return strings([self.in_words(term, None) for term in distinct.to_pylist()]).take(code)
+        return examples
+
+    def shortened(self, sentences: pa.Array) -> pa.Array:
+        """Whole reasons, without the words that a list of these examples repeats."""
+        return sentences

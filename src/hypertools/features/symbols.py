@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from hypertools.arrays.arrow import strings
-from hypertools.arrays.numeric import Floats, Ints
+from hypertools.arrays.numeric import Floats
 from hypertools.features.matrix import Features, tf_idf
-from hypertools.features.places import Place
 from hypertools.features.source import TermSource
 from hypertools.store.web import Web
 
@@ -29,6 +29,14 @@ _TAG_NAMES = {
     **{name: name for name in ("article", "section", "header", "footer", "figure", "form")},
     **{name: name for name in ("button", "label", "address")},
 }  # fmt: skip
+_SHORTENINGS = (
+    (r'^It has the declared type ("[^"]*")', r"It declares itself a \1"),
+    (r"^(It declares .*) and the declared type", r"\1 and a"),
+    (r"^(It declares .*) and a (part |.* card )", r"\1, and has a \2"),
+    (r' a ("[aeiou])', r" an \1"),
+    (r"a part (that its HTML calls \S+) and a part that its HTML calls", r"parts \1 and"),
+    (r'the line ("[^"]*") and the line', r"the lines \1 and"),
+)
 
 
 @dataclass(frozen=True)
@@ -54,14 +62,10 @@ class MarkupSymbols(TermSource):
     def plainness(self, terms: pa.Array) -> Floats:
         return np.full(len(terms), self.how_plain)
 
-    def example_of(self, terms: pa.Array) -> pa.Array:
-        """Terms with the same words, such as a type that is declared in two ways, are one."""
-        return strings([*map(self.wording, terms.to_pylist())])
-
-    def examples_in_words(
-        self, web: Web, where: Place, pages: Ints, examples: pa.Array
-    ) -> pa.Array:
-        return examples
+    def shortened(self, sentences: pa.Array) -> pa.Array:
+        for pattern, replacement in _SHORTENINGS:
+            sentences = pc.replace_substring_regex(sentences, pattern, replacement)
+        return sentences
 
     def term_patterns(self) -> Iterator[tuple[str, str]]:
         yield "^[^ A-Z]+$", "this view's terms are in lower case, with _ for a space"

@@ -46,7 +46,9 @@ class UrlShape(TermSource):
             return f"an address {counted(int(shape), 'folder')} deep" if shape.isdecimal() else term
         if part == "ending":
             return _ENDINGS.get(shape, f'an address that ends in ".{shape}"')
-        pattern = re.sub("Aa|[Aa0]", lambda run: _RUNS[run[0]], shape) or "/"
+        if not shape:
+            return "the address of a home page"
+        pattern = re.sub("Aa|[Aa0]", lambda run: _RUNS[run[0]], shape)
         return f'an address {"of the form" if part == "path" else "that ends like"} "{pattern}"'
 
     def plainness(self, terms: pa.Array) -> Floats:

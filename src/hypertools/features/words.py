@@ -117,11 +117,14 @@ class Words(TermSource):
         )
         return np.where(to_numpy(says_little), _PLAINNESS_OF_STOP_WORDS, 1 if self.singles else 0.5)
 
+    def example_of(self, terms: pa.Array) -> pa.Array:
+        return super().example_of(terms) if self.shapes else terms
+
     def examples_in_words(
         self, web: Web, where: Place, pages: Ints, examples: pa.Array
     ) -> pa.Array:
         if self.shapes:
-            return super().examples_in_words(web, where, pages, examples)
+            return examples
         vocabulary = web.vocabulary
         code, wanted = dictionary_encode(examples)
         stem = find_few_strings(vocabulary.stems, wanted)[code]
