@@ -4,7 +4,7 @@ Each site has its own template, with a menu, a sidebar and a footer, and a folde
 each kind of page. A page's own text has a log-normal size around 5 kB, words drawn by Zipf's law,
 and about 15 links: to popular pages, to pages of its own kind, and a few to other hosts.
 
-usage: generate.py FOLDER PAGES [PAGES_PER_SITE]
+usage: generate.py FOLDER PAGES [PAGES_PER_SITE [CLASSES]]
 """
 
 import sys
@@ -101,12 +101,17 @@ def kind_of(page):
     return 4 if page % 50 == 0 else page % 4
 
 
-def html(site, page, pages, chance):
+def topic_of(site, page, classes):
+    """What a page's telling words stand for: its kind, or else one of many classes."""
+    return (page * 7919 + site * 104_729) % 1_000_003 % classes if classes else kind_of(page)
+
+
+def html(site, page, pages, topic, chance):
     kind = kind_of(page)
     count = int(np.clip(chance.lognormal(6.33, 0.8), 40, 40_000))
     ranks = (_WORDS ** chance.random(count)).astype(int) - 1
     telling = chance.random(count) < 0.01
-    ranks[telling] = 300 + 40 * kind + chance.integers(60, size=telling.sum())
+    ranks[telling] = 300 + 40 * topic + chance.integers(60, size=telling.sum())
     words = vocabulary()[ranks].tolist()
     if kind == 4:
         targets = page + 1 + page // 50 % 4 + 4 * np.arange(100)
@@ -136,12 +141,12 @@ def html(site, page, pages, chance):
 
 
 def records(task):
-    first, stop, per_site = task
+    first, stop, per_site, classes = task
     chance, packed = np.random.default_rng(first), []
     for number in range(first, stop):
         site, page = divmod(number, per_site)
         block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n"
-        block += html(site, page, per_site, chance)
+        block += html(site, page, per_site, topic_of(site, page, classes), chance)
         header = (
             f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {url(site, page)}\r\n"
             f"WARC-Date: 2026-01-01T00:00:00Z\r\nWARC-Record-ID: <urn:page:{number}>\r\n"
@@ -152,13 +157,18 @@ def records(task):
     return b"".join(packed)
 
 
-def generate(folder, pages, per_site=500):
-    """Writes crawl.warc.gz, and labels.csv and relations.csv for the first few sites."""
+def generate(folder, pages, per_site=500, classes=None):
+    """Writes crawl.warc.gz, and labels.csv and relations.csv for the first few sites.
+
+    With a number of `classes`, every page has one of those as its label, in place of its kind.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     if (crawl := folder / "crawl.warc.gz").exists():
         return crawl
-    labelled = [divmod(n, per_site) for n in range(min(pages, LABELLED_SITES * per_site))]
-    rows = (f"{url(site, page)},{KINDS[kind_of(page)]}\n" for site, page in labelled)
+    count = pages if classes else min(pages, LABELLED_SITES * per_site)
+    labelled = [divmod(n, per_site) for n in range(count)]
+    names = [f"class{n}" for n in range(classes)] if classes else KINDS
+    rows = (f"{url(*page)},{names[topic_of(*page, classes)]}\n" for page in labelled)
     (folder / "labels.csv").write_text("url,label\n" + "".join(rows))
     lists = [
         (site, page, page + 1 + page // 50 % 4) for site, page in labelled if kind_of(page) == 4
@@ -170,7 +180,8 @@ def generate(folder, pages, per_site=500):
     )
     (folder / "relations.csv").write_text("relation,source,target\n" + "".join(rows))
     tasks = [
-        (n, min(n + _PAGES_PER_TASK, pages), per_site) for n in range(0, pages, _PAGES_PER_TASK)
+        (n, min(n + _PAGES_PER_TASK, pages), per_site, classes)
+        for n in range(0, pages, _PAGES_PER_TASK)
     ]
     with Pool() as pool, open(partial := folder / "partial", "wb") as file:
         file.writelines(pool.imap(records, tasks))

@@ -1,12 +1,14 @@
 """Time and memory of every command, beside the peers: docs/performance.md has the results.
 
-usage: speed.py OUT [ingest|peers|floors|commands]...       PAGES sets the generated crawl's size
+usage: speed.py OUT [TABLE]...        RUNS sets the number of turns, and PAGES the size of `growth`
 """
 
 import os
 import statistics
 import sys
+from collections import defaultdict
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -15,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import common
-from common import Cost, hypertools, in_turn, peer
+from common import Cost, hypertools, peer
 from generate import generate
 from hypertools import api
 from hypertools.choices import HUB_ALGORITHMS
@@ -24,7 +26,7 @@ from hypertools.methods import CLASS_METHODS, RELATION_METHODS
 from hypertools.store.index import Index
 
 PAGES = int(os.environ.get("PAGES", 10_000))
-RUNS = 5
+RUNS = int(os.environ.get("RUNS", 3))
 
 
 def side_by_side(*jobs, runs=RUNS):
@@ -36,32 +38,17 @@ def side_by_side(*jobs, runs=RUNS):
     ]
 
 
-def compared(name, ours, theirs):
-    cells = [f"{ours.wall:.2f}", f"{theirs.wall:.2f}"]
-    return [
-        name,
-        *cells,
-        *(
-            f"{getattr(theirs, part) / getattr(ours, part):.2f}"
-            for part in ("wall", "cpu", "memory")
-        ),
-    ]
+def beside(ours, theirs):
+    return f"{theirs.wall:.2f} / {theirs.wall / ours.wall:.2f} / {theirs.cpu / ours.cpu:.2f}"
 
 
 def real_sources(out):
     return {
-        "WebKB, archive": common.data_file("webkb-data.gtar.gz"),
-        "WebKB, folder": common.unpacked("webkb-data.gtar.gz", out),
-        "docs7, archive": common.data_file("docs7.tar.xz"),
-        "docs7, folder": common.unpacked("docs7.tar.xz", out) / "mirror",
-        "blogs, folder": common.unpacked("blogs.tar.xz", out) / "mirror",
-        "wcxb, JSON Lines": common.unpacked("wcxb.tar.xz", out) / "pages.jsonl",
+        "WebKB": common.unpacked("webkb-data.gtar.gz", out),
+        "docs7": common.unpacked("docs7.tar.xz", out) / "mirror",
+        "blogs": common.unpacked("blogs.tar.xz", out) / "mirror",
+        "wcxb": common.unpacked("wcxb.tar.xz", out) / "pages.jsonl",
     }
-
-
-def all_sources(out):
-    generated = generate(out / f"crawl-{PAGES}-500", PAGES)
-    return real_sources(out) | {f"{PAGES:,} generated pages": generated}
 
 
 def against_readers(out):
@@ -71,94 +58,80 @@ def against_readers(out):
         "resiliparse": "Resiliparse",
     }
     rows = []
-    for name, source in all_sources(out).items():
-        read = partial(peer, "read_html.py", source, out / "peer")
+    for name, source in real_sources(out).items():
         ours, *theirs = side_by_side(
             partial(hypertools, "ingest", source, "-o", out / "corpus"),
-            *(partial(read, reader) for reader in readers),
+            *(partial(peer, "read_html.py", source, out / "peer", reader) for reader in readers),
         )
-        theirs += [read("bs4")] if "folder" in name else []
-        cells = [
-            f"{c.wall:.2f} / {c.wall / ours.wall:.2f} / {c.cpu / ours.cpu:.2f}" for c in theirs
-        ]
-        rows.append([name, f"{ours.wall:.2f}", *cells, ""][: len(readers) + 3])
-    common.print_table(
-        "`ingest` beside the peers: seconds / wall ratio / CPU ratio",
-        ["", "`ingest`", *readers.values(), "Beautiful Soup"],
-        rows,
+        rows.append([name, f"{ours.wall:.2f}", *(beside(ours, cost) for cost in theirs)])
+    title = "`ingest` beside the peers: seconds / wall ratio / CPU ratio"
+    common.print_table(title, ["", "`ingest`", *readers.values()], rows)
+
+
+def svm_jobs(out, name):
+    """Ours and the peer's: learning from all of a corpus's labels, and then reading its HTML."""
+    corpus, source = getattr(common, name.lower())(out, reuse=True), real_sources(out)[name]
+    rules, pickled = out / f"{name}.rules", out / f"{name}.pickle"
+    return (
+        partial(hypertools, "learn", corpus.index, "--labels", corpus.labels, "-o", rules),
+        partial(peer, "svm.py", "learn", corpus.corpus, corpus.labels, pickled),
+        partial(hypertools, "classify", source, "--model", rules, "-o", out / "pages.parquet"),
+        partial(peer, "svm.py", "apply", pickled, source, out / "svm.parquet"),
     )
 
 
-def against_peers(out):
-    corpus, rows = common.webkb(out), []
-    rules, pickled = out / "model.rules", out / "svm.pickle"
-    learning = side_by_side(
-        lambda: hypertools(
-            "learn", corpus.index, "--labels", corpus.labels, "--exclude-site=texas", "-o", rules
-        ),
-        lambda: peer("svm.py", "learn", corpus.corpus, corpus.labels, pickled, "texas"),
-    )
-    for name, source in all_sources(out).items():
+def against_the_svm(out):
+    rows = []
+    for name in real_sources(out):
+        costs = side_by_side(*svm_jobs(out, name))
+        pairs = ((f"{ours.wall:.2f}", beside(ours, svm)) for ours, svm in (costs[:2], costs[2:]))
+        rows.append([name, *chain(*pairs)])
+    title = "Beside the SVM script: seconds / wall ratio / CPU ratio"
+    common.print_table(title, ["", "`learn`", "SVM, learning", "`classify`", "SVM, applied"], rows)
 
-        def ingest(source=source):
-            return hypertools("ingest", source, "-o", out / "corpus")
 
-        def to_scores():
-            later = (
-                ("preprocess", out / "corpus", "-o", out / "index"),
-                ("score", rules, out / "index", "-o", out / "scores.parquet"),
-            )
-            return in_turn(ingest(), *(hypertools(*step) for step in later))
+def many_classes(out):
+    rows = []
+    for classes, pages in ((300, 4_000), (50, 40_000)):
+        crawl = generate(out / f"crawl-{pages}-{classes}-classes", pages, classes=classes)
+        index = common.prepared(f"{classes}-classes", crawl, out, reuse=True).index
+        labels = crawl.with_name("labels.csv")
+        cost = hypertools("learn", index, "--labels", labels, "-o", out / "classes.rules")
+        rows.append([classes, f"{pages:,}", f"{cost.wall:.1f}", f"{cost.memory:,.0f}"])
+    common.print_table("`learn` with many classes", ["Classes", "Pages", "Seconds", "MB"], rows)
 
-        if "archive" not in name:
-            both = side_by_side(
-                to_scores,
-                lambda source=source: peer("svm.py", "apply", pickled, source, out / "svm.parquet"),
-            )
-            rows.append(compared(f"HTML to scores, and the SVM script: {name}", *both))
-    rows.append(compared("`learn` and the SVM script: three universities", *learning))
-    header = ["", "Ours, s", "Peer, s", "Wall ratio", "CPU ratio", "Memory ratio"]
-    common.print_table("Beside the peers", header, sorted(rows))
+
+def start(out):
+    crawl = generate(out / "crawl-100-100", 100, 100)
+    jobs = {
+        "`import click`": partial(common.measure, sys.executable, "-c", "import click"),
+        "`--help`": partial(common.measure, sys.executable, "-m", "hypertools", "--help"),
+        "`classify`, 100 pages": partial(hypertools, "classify", crawl),
+    }
+    costs = side_by_side(*jobs.values(), runs=3 * RUNS)
+    common.print_table("Starting, in seconds", jobs, [[cost.wall for cost in costs]])
 
 
 def floors(out):
-    """One process, with libraries loaded: each step beside the least that it must do."""
+    """One process, with libraries loaded: each step beside the parser alone."""
     import turbohtml
 
     from peers.read_html import saved_items, saved_pages
 
     one, rows = api.Workers(1), []
-    for name, folder in real_sources(out).items():
-        if "archive" in name:
-            continue
-        reading = common.timed(list, saved_pages(str(folder), saved_items(str(folder))))
-        texts = [html for _, _, html in saved_pages(str(folder), saved_items(str(folder)))]
+    for name, source in real_sources(out).items():
+        pages = saved_pages(str(source), saved_items(str(source)))
+        reading = common.timed((texts := []).extend, (html for _, _, html in pages))
         parsing = common.timed(all, (turbohtml.parse(text, positions=False) for text in texts))
-        ingest = common.timed(api.ingest, [folder], out / "corpus", workers=one)
-        words = pq.read_table(out / "corpus" / "pages")["text"].combine_chunks()
-        splitting = common.timed(
-            lambda words=words: (
-                pa.compute.ascii_split_whitespace(words).flatten().dictionary_encode()
-            )
+        steps = (
+            common.timed(api.ingest, [source], out / "corpus", workers=one),
+            common.timed(api.preprocess, out / "corpus", out / "index", workers=one),
+            common.timed(api.classify, out / "index", workers=one),
         )
-        preprocess = common.timed(api.preprocess, out / "corpus", out / "index", workers=one)
-        corpus = common.webkb(out)
-        model, index = api.learn(corpus.index, corpus.labels), Index(out / "index")
-        loading = sum(common.timed(index.load, sites) for sites in index.shards())
-        score = common.timed(api.score, model, out / "index", workers=one)
-        times = reading, parsing, ingest, splitting, preprocess, loading, score
-        rows.append([name.partition(",")[0], *(f"{seconds:.2f}" for seconds in times)])
-    header = [
-        "",
-        "Read and decode",
-        "Parse",
-        "`ingest`",
-        "Split and number words",
-        "`preprocess`",
-        "Load index",
-        "`score`",
-    ]
-    common.print_table("Distance from the floor, in seconds", header, rows)
+        cells = (f"{seconds:.2f} / {seconds / (reading + parsing):.1f}" for seconds in steps)
+        rows.append([name, f"{reading:.2f}", f"{parsing:.2f}", *cells])
+    header = ["", "Read and decode", "Parse", "`ingest`", "`preprocess`", "`classify` of the index"]
+    common.print_table("Seconds / times the cost of reading and parsing", header, rows)
 
 
 def steps(out, source, labels, relations, ingest_options=(), options=()):
@@ -167,6 +140,8 @@ def steps(out, source, labels, relations, ingest_options=(), options=()):
     model, patterns = out / "weighted.rules", out / "patterns.rules"
     yield "ingest", ("ingest", source, "-o", out / "corpus", *ingest_options)
     yield "preprocess", ("preprocess", out / "corpus", "-o", index)
+    yield "classify", ("classify", source, "-o", out / "pages.csv", *ingest_options)
+    yield "groups", ("groups", index, "-o", out / "groups.csv")
     learn = "learn", index, *given
     for method in CLASS_METHODS:
         rules = out / f"{method}.rules"
@@ -186,6 +161,7 @@ def steps(out, source, labels, relations, ingest_options=(), options=()):
         rules = out / "pairs.rules"
         yield f"learn {method}, pairs", (*learn, *pairs, "--method", method, "-o", rules)
         yield f"score {method}, pairs", ("score", rules, index, *classes, "-o", out / "pairs.csv")
+    yield "score --labels", ("score", model, index, *given, "-o", out / "answered.parquet")
     yield "crossval", ("crossval", index, *given, *options, "-o", out / "folds.parquet")
     yield "crossval, pairs", ("crossval", index, *given, *pairs, *classes, "-o", out / "pairs.csv")
     yield "evaluate", ("evaluate", scores, *given)
@@ -193,6 +169,7 @@ def steps(out, source, labels, relations, ingest_options=(), options=()):
     yield "evaluate, pairs", ("evaluate", out / "pairs.csv", *pairs)
     yield "explain", ("explain", model, index, pq.read_table(scores)["url"][50].as_py())
     yield "suggest", ("suggest", index, "-o", out / "next.csv")
+    yield "suggest --model", ("suggest", index, "--model", model, "--per-site=5")
     yield "suggest --labels", ("suggest", index, *given, "-o", out / "next.csv")
     yield "suggest --check", ("suggest", index, *given, "--check")
     explained = "--model", model, "--index", index
@@ -250,21 +227,13 @@ def commands(out):
             ["--exclude-site=misc"],
         ),
         "docs7": (
-            real_sources(out)["docs7, folder"],
+            real_sources(out)["docs7"],
             docs7.labels,
             made_up_relation(docs7, out / "refers.csv"),
             [],
             docs7.options,
         ),
     }
-    for pages in (PAGES // 10, PAGES):
-        # The same number of sites, so that the labelled ones grow tenfold too.
-        crawl = generate(out / f"crawl-{pages}-{pages // 20}", pages, pages // 20)
-        inputs[f"{pages:,} pages"] = (
-            crawl,
-            crawl.with_name("labels.csv"),
-            crawl.with_name("relations.csv"),
-        )
     rows = {}
     for given in inputs.values():
         for name, arguments in steps(work, *given):
@@ -275,12 +244,35 @@ def commands(out):
             rows.setdefault(f"`{name}`", []).append(
                 f"{cost.wall:.2f} / {in_this_process(arguments):.2f} / {cost.memory:.0f}"
             )
-    [helping] = side_by_side(lambda: hypertools("--help"))
-    title = f"Seconds as a process / as a call / peak MB. `--help`: {helping.wall:.2f} s"
+    title = "Seconds as a process / as a call / peak MB"
     common.print_table(title, ["", *inputs], ([name, *cells] for name, cells in rows.items()))
 
 
-TABLES = {"ingest": against_readers, "peers": against_peers, "floors": floors, "commands": commands}
+def growth(out):
+    costs = defaultdict(list)
+    for pages in (PAGES // 10, PAGES):
+        # The same number of sites, so that the labelled ones grow tenfold too.
+        crawl = generate(out / f"crawl-{pages}-{pages // 20}", pages, pages // 20)
+        tables = crawl.with_name("labels.csv"), crawl.with_name("relations.csv")
+        for name, arguments in steps(out / "work", crawl, *tables):
+            costs[f"`{name}`"].append(hypertools(*arguments))
+    rows = (
+        [name, *(f"{c.cpu:.1f} / {c.memory:.0f}" for c in both), f"{both[1].cpu / both[0].cpu:.1f}"]
+        for name, both in costs.items()
+    )
+    header = ["", f"{PAGES // 10:,} pages", f"{PAGES:,} pages", "CPU ratio"]
+    common.print_table("At ten times the input: CPU seconds / peak MB", header, rows)
+
+
+TABLES = {
+    "ingest": against_readers,
+    "svm": against_the_svm,
+    "classes": many_classes,
+    "start": start,
+    "floors": floors,
+    "growth": growth,
+    "commands": commands,
+}
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or TABLES:

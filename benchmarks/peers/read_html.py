@@ -1,6 +1,6 @@
 """The ingest peers: a process on each core writes each page's URL, title and text, and each link.
 
-usage: read_html.py SOURCE OUTPUT [selectolax|markup|resiliparse|bs4]
+usage: read_html.py SOURCE OUTPUT [selectolax|markup|resiliparse]
 
 `markup` adds elements, blocks, regions, metadata and main text, and `resiliparse` main text.
 """
@@ -200,21 +200,10 @@ def with_resiliparse(html):
     return page, {"links": links}
 
 
-def with_bs4(html):
-    from bs4 import BeautifulSoup
-
-    soup = BeautifulSoup(html, "lxml")
-    for tag in soup(["script", "style"]):
-        tag.decompose()
-    page = {"title": soup.title.get_text() if soup.title else "", "text": soup.get_text(" ")}
-    return page, {"links": [(a["href"], a.get_text()) for a in soup("a", href=True)]}
-
-
 PARSERS = {
     "selectolax": with_selectolax,
     "markup": with_markup,
     "resiliparse": with_resiliparse,
-    "bs4": with_bs4,
 }
 
 

@@ -1,7 +1,7 @@
 """The classifier peer: a linear SVM on TF-IDF of every view of a page and of its neighbours.
 
-usage: svm.py learn CORPUS LABELS MODEL [EXCLUDED_SITE]     from parsed pages to a pickled model
-       svm.py apply MODEL SOURCE SCORES                     from raw HTML to scores
+usage: svm.py learn CORPUS LABELS MODEL     from parsed pages to a pickled model
+       svm.py apply MODEL SOURCE SCORES     from raw HTML to scores
 
 Both use a process on each core.
 """
@@ -106,11 +106,8 @@ class Svm:
         )
 
 
-def read_corpus(corpus, excluded=None):
+def read_corpus(corpus):
     pages, links = pq.read_table(f"{corpus}/pages"), pq.read_table(f"{corpus}/links")
-    if excluded:
-        pages = pages.filter(np.array(pages["site"]) != excluded)
-        links = links.filter(pc.is_in(links["source"], pages["url"].combine_chunks()))
     return pages.to_pydict(), links.select(["source", "target", "anchor", "context"]).to_pydict()
 
 
@@ -156,9 +153,9 @@ def main(command, *arguments):
     from read_html import pool, read
 
     if command == "learn":
-        corpus, labels, model, *excluded = arguments
+        corpus, labels, model = arguments
         with pool() as workers:
-            pages, links = read_corpus(corpus, *excluded)
+            pages, links = read_corpus(corpus)
             classes, positive = read_labels(labels, pages["url"])
             rows = np.flatnonzero(positive.any(1))
             views = Views(pages, links, spread=workers.imap)
