@@ -47,7 +47,7 @@ class Trial:
     def opinion(self):
         if not self.model:
             return Opinion([], np.zeros((len(self.web), 0)), self.sites.evidence)
-        score = self.judge().verdicts(self.web, explained=False).scored.score
+        score = self.judge().verdicts(self.web).scored.score
         return Opinion(self.model.targets, score, self.sites.evidence)
 
     def answers(self, asked):
@@ -85,7 +85,7 @@ class Trial:
 
     def right_after(self, asked, wrong=None, model=None):
         judge = self.judge(self.labels(asked, wrong) if asked.any() else None, model)
-        verdicts = judge.verdicts(self.web, explained=False)
+        verdicts = judge.verdicts(self.web)
         return self.is_right(verdicts.classes, verdicts.best)
 
     def accuracies(self, is_right, asked):
@@ -258,7 +258,7 @@ def trust(corpora):
         counts = np.zeros(4)
         for trial in trials(corpus):
             judge, known = replace(trial.judge(), precision=0.95), trial.sites.labels.known
-            verdicts = judge.verdicts(trial.web, explained=False)
+            verdicts = judge.verdicts(trial.web)
             predicted = verdicts.scored.predicted.any(1) & known
             right = predicted & trial.is_right(verdicts.classes, verdicts.best)
             unfamiliar = trial.web.site_sums(verdicts.is_unfamiliar) > 0
@@ -279,7 +279,7 @@ def other_corpora(corpora):
         training = bench_of(corpora[name]).training
         model, row = fit(training), [name]
         for web in (bench_of(corpora[other]).web for other in WHOLE):
-            verdicts = Trial(training, model).judge().verdicts(web, explained=False)
+            verdicts = Trial(training, model).judge().verdicts(web)
             unfamiliar = web.site_sums(verdicts.is_unfamiliar) > 0
             row.append("" if web is training.web else f"{unfamiliar.sum()} of {len(unfamiliar)}")
         rows.append(row)

@@ -83,7 +83,7 @@ def test_the_tutorial(checkout):
     printed = typed("\n".join(blocks("docs/tutorial.md", "sh")), checkout, "\n\nq\n")
     before, after = re.findall(r"running-workshop/ .*\n(\w+).*\n(.*)", printed)
     assert before[0] != after[0] == "event"
-    assert 'It declares itself an "event"' in after[1]
+    assert 'search engines about an "event"' in after[1]
     own = rows_of((checkout / "out" / "own-pages.csv").read_text(), ",")
     assert sum(row["class"] == "ware" for row in own) == 19
     assert (checkout / "out" / "report.html").exists()

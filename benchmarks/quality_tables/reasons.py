@@ -18,7 +18,7 @@ def _of_fold(bench, sites):
         Judge(scorer.model, scorer, bench.training.evidence),
         np.flatnonzero(web.has_text),
     )
-    found = reasons(judge, web, judge.verdicts(web, explained=False), pages, MOST_KINDS, ENOUGH)
+    found = reasons(judge, web, judge.verdicts(web), pages, MOST_KINDS, ENOUGH)
     row, share, amount = (found[name].to_numpy() for name in ("row", "share", "amount"))
     return np.array([np.bincount(row, share * (amount > 0)), np.bincount(row)])
 

@@ -1,5 +1,7 @@
 """Answers on the site being scored, and how far the scores can be trusted."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -169,3 +171,10 @@ def test_one_label_does_not_stand_for_a_whole_hand_made_site(index, today):
     ):
         training = Training.open(Index(source), labels, None, api.LearnOptions())
         assert spread_over_groups(training).implied.sum() == implied
+
+
+def test_a_threshold_and_a_new_class_leave_a_page_one_class(starter, today):
+    model = replace(starter, numbers=starter.numbers | {("threshold", "service"): 1e-9})
+    rows = api.score(model, today, labels=answers(cure=first(f"{CLINIC}/services/"))).to_pylist()
+    predicted = [row["url"] for row in rows if row["predicted"]]
+    assert len(predicted) == len({*predicted}) == len(TRUTH)

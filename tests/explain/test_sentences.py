@@ -91,7 +91,7 @@ def sentences(today, web, view, where="page"):
     head += " setting(centring, 0). setting(other_classes, none). target(a). target(b)."
     head += " setting(template, left_out)."
     judge = Judge.of(parse_model("\n".join([head, *rules]), "m"), Index(today))
-    verdicts = judge.verdicts(web, explained=False)
+    verdicts = judge.verdicts(web)
     found = reasons(judge, web, verdicts, np.arange(len(web)), 9, 1).to_pylist()
     said = [(web.url[one["row"]].as_py(), one["says"]) for one in found if one["amount"]]
     assert len(said) > 5
@@ -143,7 +143,8 @@ def check_markup(source, url, says):
         assert all(has_words(str(names), name) for name in quotes(says)), says
     else:
         declared = str([*page("meta"), *page("script"), *page(itemprop=True), *page(itemtype=True)])
-        assert all(has_words(declared, name) for name in quotes(says)), says
+        spelled = "".join(words_of(declared))
+        assert all("".join(words_of(name)) in spelled for name in quotes(says)), says
 
 
 def check_address(url, says):

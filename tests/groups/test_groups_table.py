@@ -48,3 +48,9 @@ def test_a_row_with_a_class_labels_just_its_group(cli, today, tmp_path):
 def test_scores_of_other_pages_are_an_error(demo, today):
     with pytest.raises(api.DataError, match="scores no page"):
         api.groups(today, demo / "scores.csv")
+
+
+def test_a_pattern_holds_across_schemes(tmp_path):
+    urls = ["http://t.example/p/x1", "https://www.t.example/p/a", "https://t.example/p/x2"]
+    index = index_of(tmp_path, {url: f"<article><h1>Post</h1><p>{url}" for url in urls})
+    assert api.groups(index)["group"].to_pylist() == ["t.example/p/*"]

@@ -70,6 +70,10 @@ def test_every_key_and_a_kill_in_the_middle(today, tmp_path):
         assert (saved(path), one.url) == (expected, asked)
         one.press("s")
         assert one.url != asked
+        one.press("n")
+        one.press("typo\r")
+        one.press("u")
+        assert "typo" not in one.screen
         expected.append((one.url, "Café, menu"))
         one.press("n")
         one.press("Cafex\x7f\x7fé, menu\r")

@@ -23,12 +23,12 @@ DIFFERENCES = {
 }
 SAYS = {
     "top_heading": "in its main heading",
-    "short_texts": "the line",
-    "declared_types": "the declared type",
+    "short_texts": "a line of its own",
+    "declared_types": "a note for search engines",
     "classes": "that its HTML calls",
     "tag_pairs": "inside",
     "build": "pictures",
-    "folders": "in the folders of its address",
+    "folders": "in its web address",
     "parent_title": "in its parent page's title",
 }
 NEW = api.Sites(["d.example"])

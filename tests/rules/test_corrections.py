@@ -125,7 +125,7 @@ def test_a_mistyped_setting_is_an_error():
 @pytest.mark.parametrize(
     ("view", "term", "spelling", "says"),
     [
-        ("text", "000", "132", 'a number of three digits (such as "132") in its text'),
+        ("text", "000", "132", 'a number like "132" in its text'),
         ("text_shapes", "Aa", "Collection", 'a capitalised word (such as "Collection") in its'),
         ("title_pairs", "room 00", "Room 12", '"Room" and then a number of two digits'),
         ("first_heading", "staff", "Staff", '"Staff" at the start of its headings'),

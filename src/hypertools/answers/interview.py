@@ -44,6 +44,7 @@ class Interview:
     ) -> None:
         self.web, self._opinion = web, opinion
         self.classes, self.positive = with_new_classes(opinion.targets, answers)
+        self._first_classes = len(self.classes)
         self.skipped: set[int] = set()
         self._parts = [slice(0, len(web))] if joint else site_slices(web)
         self._starts = np.array([part.start for part in self._parts])
@@ -144,8 +145,11 @@ class Interview:
         self._changed(page)
 
     def withdraw(self, page: int) -> None:
-        """Take back an answer or a skip."""
+        """Take back the last answer or skip, and any class that it brought."""
         self.positive[page] = False
+        if len(self.classes) > self._first_classes and not self.positive[:, -1].any():
+            self.classes, self.positive = self.classes[:-1], self.positive[:, :-1]
+            self._opened, self._asked = {}, {}
         self.skipped.discard(page)
         self._changed(page)
 

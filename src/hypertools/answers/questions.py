@@ -54,8 +54,7 @@ class Questioner:
         """The best questions, each given those before it, and how many pages are probably wrong."""
         sample, likeness, is_answered = self._sample, self._likeness, np.asarray(positive.any(1))
         chances, left = belief.chances[sample], self._covariance.copy()
-        if is_answered.any():
-            correction = Correction(belief, positive)
+        if correction := Correction(belief, positive) if is_answered.any() else None:
             chances = correction.apply(sample)[0]
             cross = likeness.covariance(sample, correction.pages)
             left -= cross @ correction.inverse @ cross.T
@@ -87,16 +86,9 @@ class Questioner:
             explain_away(row)
         if len(questions) < count:
             asked = [*skipped, *(question.page for question in questions)]
-            questions += self._most_doubtful(belief, is_answered, asked, count - len(questions))
+            pages = np.setdiff1d(np.flatnonzero(self._can_ask & ~is_answered), asked)
+            questions += _most_doubtful(belief, correction, pages)[: count - len(questions)]
         return questions, float(self._weight @ error)
-
-    def _most_doubtful(
-        self, belief: Belief, is_answered: Bools, asked: list[int], count: int
-    ) -> list[Question]:
-        pages = np.setdiff1d(np.flatnonzero(self._can_ask & ~is_answered), asked)
-        error = chance_of_error(belief.chances[pages], exclusive=belief.exclusive)
-        pages = pages[np.argsort(-error, kind="stable")[:count]]
-        return [Question(page, 0, belief.chances[page]) for page in pages.tolist()]
 
     def followers(self, pages: Sequence[int], belief: Belief, positive: Bools) -> list[Ints]:
         """For each of some questions, the unanswered pages that it stands for, with itself."""
@@ -123,6 +115,12 @@ class Questioner:
             ):
                 alike = np.flatnonzero(column > _FOLLOWS_FROM).astype(np.int32)
                 self._alike[page] = alike, column[alike]
+
+
+def _most_doubtful(belief: Belief, correction: Correction | None, pages: Ints) -> list[Question]:
+    chances = correction.apply(pages)[0] if correction and len(pages) else belief.chances[pages]
+    order = np.argsort(-chance_of_error(chances, exclusive=belief.exclusive), kind="stable")
+    return [Question(int(pages[row]), 0, chances[row]) for row in order.tolist()]
 
 
 def chance_of_error(chances: Floats, *, exclusive: bool) -> Floats:

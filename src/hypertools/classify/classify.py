@@ -33,7 +33,6 @@ from hypertools.score.score import open_answers, verdicts_table
 from hypertools.score.scorers import open_model, require_classes
 from hypertools.score.site_warnings import warn_of_sites
 from hypertools.score.verdicts import Judge, check_precision
-from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.folders import Folder
 from hypertools.store.index import Index
 from hypertools.tables.labels import Labels, LabelSource, refuse_to_replace_labels
@@ -63,7 +62,7 @@ def _pages(
     index: Index, corpus: Folder | None, judge: Judge, draft: ReportDraft | None, sites: Ints
 ) -> pa.Table:
     web = index.load(sites, judge.fields(groups=True), quotes=False)
-    verdicts = judge.verdicts(web, explained=not isinstance(judge.scorer, WeightScorer))
+    verdicts = judge.verdicts(web)
     warn_of_sites(web, verdicts)
     best = verdicts_table(web, verdicts, best=True)[0]
     columns = {

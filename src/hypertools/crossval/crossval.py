@@ -111,7 +111,7 @@ def _fold(
             )
     else:
         judge = Judge(model, scorer_for(model), test.evidence, precision=precision)
-        table = verdicts_table(web, judge.verdicts(web))[0]
+        table = verdicts_table(web, judge.verdicts(web, with_rules=True))[0]
         # Of a page that is in several crawls, only the last counts.
         is_last = find_first(web.key[::-1], web.key) == np.arange(len(web))[::-1]
         table = table.filter(

@@ -86,7 +86,9 @@ def _decisions(judge: Judge, web: Web, verdicts: Verdicts, pages: Ints) -> Itera
                 share >= _NOTABLE_AGAINST
             )
         best, score = int(verdicts.best[page]), verdicts.scored.score[page]
-        rival = int(rivals(judge.model, score[None], verdicts.best[[page]])[0])
+        # The model's rules can only be weighed against a class that it has.
+        known = score if verdicts.answer[page] >= 0 else score[: len(judge.model.targets)]
+        rival = int(rivals(judge.model, known[None], verdicts.best[[page]])[0])
         rest = 1 - (score.sum() if judge.model.exclusive else score[best])
         yield Decision(
             verdicts.classes[best],
@@ -100,7 +102,7 @@ def _decisions(judge: Judge, web: Web, verdicts: Verdicts, pages: Ints) -> Itera
 
 
 def _of_pages(judge: Judge, web: Web, pages: Ints, top: int) -> Iterator[Explanation]:
-    verdicts = judge.verdicts(web, explained=not isinstance(judge.scorer, WeightScorer))
+    verdicts = judge.verdicts(web)
     score, predicted = verdicts.scored.score, verdicts.scored.predicted
     by_rules = judge.scorer.explain(web, pages.tolist(), top)
     for page, own, decision in zip(

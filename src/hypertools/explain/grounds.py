@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from hypertools.arrays.arrow import strings
 from hypertools.arrays.numeric import Floats, Ints, distinct
-from hypertools.explain.kinds import KINDS, OWN_PLACES, Contest, Evidence, reads_itself
+from hypertools.explain.kinds import KINDS, OWN_PLACES, Contest, Contributions, reads_itself
 from hypertools.explain.sentences import BY_TITLE, with_a_title, with_examples
 from hypertools.features.views import VIEWS, Topic
 from hypertools.score.weight_block import WeightBlock
@@ -43,7 +43,7 @@ def grounds(
     The columns are `row` in the contest, `kind`, `amount` in log-odds, `share` and `says`. With
     `plain_first`, a kind that is easy to understand goes before one that weighs a little more.
     """
-    evidence = Evidence.of(scorer, web, contest)
+    evidence = Contributions.of(scorer, web, contest)
     amount = np.maximum(np.round(evidence.by_kind(), 4), 0)
     plainness = _plainness(evidence.blocks)
     # Each kind is spoken for by one block: the one with the most evidence that can be understood.

@@ -61,7 +61,7 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Contributions:
     """`amount` and `kind` have shape (pages of the contest, blocks)."""
 
     blocks: list[WeightBlock]
@@ -69,7 +69,7 @@ class Evidence:
     kind: Ints
 
     @classmethod
-    def of(cls, scorer: WeightScorer, web: Web, contest: Contest) -> "Evidence":
+    def of(cls, scorer: WeightScorer, web: Web, contest: Contest) -> "Contributions":
         blocks, alone, pages = scorer.used_blocks(web), scorer.judged_alone(web), contest.pages
         amount = np.zeros((len(pages), len(blocks)), np.float32, order="F")
         kind = np.zeros(amount.shape, np.int8, order="F")

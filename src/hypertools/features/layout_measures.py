@@ -23,25 +23,32 @@ def _share(name: str, phrase: str, typical: float) -> Measure:
     return replace(_stored(name, phrase, typical), unit="%", many_and_few=("much", "little"))
 
 
+def _list(name: str, of: str, typical: float) -> Measure:
+    measure = _stored(name, f"a list or grid of {{}} {of}", typical)
+    return replace(measure, below_two=f"no list or grid of {of}")
+
+
 LAYOUT = (
-    _stored("words", "{} word{s} of its own", 200),
-    _stored("blocks", "{} piece{s} of text", 20.5),
+    _stored("words", "{} word{s} outside its menus", 200),
+    replace(_stored("blocks", "{} separate bit{s} of text", 20.5), plainness=0.3),
     _stored("passages", "{} long paragraph{s}", 3.5),
     _stored("words_in_the_longest_passage", "{} word{s} in its longest paragraph", 45.5),
     _stored("linked_headings", "{} heading{s} with a link", 0.5),
-    _stored("like_items", "{} similar item{s} in a row", 6.5),
-    _stored("like_items_with_links", "{} similar item{s} in a row with links", 3.5),
-    _stored("like_items_with_pictures", "{} similar item{s} in a row with pictures and links", 1.5),
+    _list("like_items", "items", 6.5),
+    _list("like_items_with_links", "links", 3.5),
+    _list("like_items_with_pictures", "pictures with links", 1.5),
     _stored("paragraphs", "{} paragraph{s}", 6.5),
     _stored("list_items", "{} list item{s}", 5.5),
     _stored("images", "{} picture{s}", 2.5),
-    _stored("code_blocks", "{} block{s} of code", 0.5),
-    _stored("code_words", "{} piece{s} of code", 0.5),
+    _stored("code_blocks", "{} block{s} of program code", 0.5),
+    _stored("code_words", "{} snippet{s} of program code", 0.5),
     _stored("table_rows", "{} table row{s}", 0.5),
     _stored("forms", "{} form{s}", 0.5),
     _stored("buttons", "{} button{s}", 0.5),
     _stored("times", "{} time stamp{s}", 0.5),
-    _stored("articles", "{} part{s} marked as an article", 1.5),
+    replace(
+        _stored("articles", "{} section{s} that the site labels an article", 1.5), plainness=0.4
+    ),
     _stored("quotations", "{} quotation{s}", 0.5),
     _stored("definitions", "{} defined term{s}", 0.5),
     _stored("links", "{} link{s} in its content", 12.5),

@@ -7,10 +7,9 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import csc_array, csr_array
 
-from hypertools.arrays.arrow import find_strings, strings, to_numpy
+from hypertools.arrays.arrow import find_strings, strings
 from hypertools.arrays.numeric import Array, Bools, Floats, Ints, run_starts
 from hypertools.features.matrix import Features
 from hypertools.features.places import Place
@@ -38,6 +37,7 @@ class Measure:
     unit: str | None = ""  # None if the number itself would mean nothing to a reader
     many_and_few: tuple[str, str] = ("many", "few")
     plainness: float = 1  # how well a reader understands it, from 0 to 1
+    below_two: str = ""  # what to say then, if one of a thing is as good as none
 
     def values(self, web: Web) -> Array:
         return web.remember(self, lambda: self.of(web))
@@ -49,9 +49,14 @@ class Measure:
         return " ".join(self.phrase.format(word, s="s").split())
 
     def with_amount(self, amount: int, *, is_mean: bool = False) -> str:
-        """-1 is a little above 0. Without a unit, 1 is above the typical value and 0 is not."""
+        """`amount` is rounded, and -1 stands for "almost none".
+
+        If `unit` is None, only a direction is said, and `amount` is 1 for "many" and 0 for "few".
+        """
         if self.unit is None:
             return self.with_direction(many=bool(amount))
+        if amount < 2 and self.below_two:
+            return f"{'mostly ' * is_mean}{self.below_two}"
         if amount > 0:
             words = f"{'about ' * is_mean}{amount:,}{self.unit}"
         else:
@@ -110,8 +115,12 @@ class LogBins(TermSource):
         return {term: measure for measure in self.measures for term in self.bins(measure)}
 
     def plainness(self, terms: pa.Array) -> Floats:
-        own = [self._measure_of_bin[term].plainness for term in terms.to_pylist()]
-        return np.where(to_numpy(pc.ends_with(terms, "_near_0")), _PLAINNESS_OF_A_LACK, 1.0) * own
+        def of(term: str) -> float:
+            measure = self._measure_of_bin[term]
+            lacks = term.endswith(("_near_0", "_near_1") if measure.below_two else "_near_0")
+            return measure.plainness * (_PLAINNESS_OF_A_LACK if lacks else 1)
+
+        return np.array([*map(of, terms.to_pylist())], float)
 
     def example_of(self, terms: pa.Array) -> pa.Array:
         return strings([self._measure_of_bin[term].name for term in terms.to_pylist()])
@@ -144,6 +153,8 @@ class LogBins(TermSource):
     def _bin_in_words(self, measure: Measure, centre: str) -> str:
         if measure.unit is None:
             return measure.with_direction(many=float(centre) > measure.typical)
+        if measure.below_two and float(centre) < 2:
+            return measure.below_two
         return measure.phrase.format(
             f"about {centre}{measure.unit}", s="" if centre == "1" else "s"
         )

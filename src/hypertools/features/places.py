@@ -33,9 +33,9 @@ PLACES = {
     "neighbours": PlaceName("Its neighbours"),
     "page_and_neighbours": PlaceName("It and its neighbours"),
     "parent_page": PlaceName("Its parent page", ("url",), 2, is_plural=False),
-    "child_pages": PlaceName("Pages under its address", ("url",), 2),
-    "group": PlaceName("Pages like it in its folder", ("markup", "url"), 2),
-    "lookalikes": PlaceName("Pages built like it", ("markup",), 2),
+    "child_pages": PlaceName("Pages below it in the site", ("url",), 2),
+    "group": PlaceName("Similar pages in its section", ("markup", "url"), 2),
+    "lookalikes": PlaceName("Pages that look like it", ("markup",), 2),
 }
 # The places of each of the thesis's propositional representations (section 3.4.1).
 REPRESENTATIONS = {1: ("page",), 2: ("page_and_neighbours",), 3: ("page", "neighbours")}

@@ -26,8 +26,10 @@ def _menu_entries(web: Web) -> Bools:
 
 
 HIERARCHY = (
-    Measure("child_pages", "url", _child_pages, "{} page{s} under its address", 0.5),
-    Measure("pages_like_it", "url", _pages_like_it, "{} page{s} like it in its folder", 4.5),
+    Measure("child_pages", "url", _child_pages, "{} page{s} below it in the site", 0.5),
+    Measure(
+        "pages_like_it", "url", _pages_like_it, "{} similar page{s} in its section of the site", 4.5
+    ),
     Measure(
         "menu_entries",
         "links",

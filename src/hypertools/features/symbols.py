@@ -1,5 +1,6 @@
 """Views of a page's markup, whose terms are whole symbols and not stems."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -30,12 +31,17 @@ _TAG_NAMES = {
     **{name: name for name in ("button", "label", "address")},
 }  # fmt: skip
 _SHORTENINGS = (
-    (r'^It has the declared type ("[^"]*")', r"It declares itself a \1"),
-    (r"^(It declares .*) and the declared type", r"\1 and a"),
-    (r"^(It declares .*) and a (part |.* card )", r"\1, and has a \2"),
-    (r' a ("[aeiou])', r" an \1"),
+    (r'(a note for search engines about an? "[^"]*" and) a note for search engines about', r"\1"),
     (r"a part (that its HTML calls \S+) and a part that its HTML calls", r"parts \1 and"),
-    (r'the line ("[^"]*") and the line', r"the lines \1 and"),
+    (r'on a line of its own and ("[^"]*") on a line of its own', r"and \1 on lines of their own"),
+)
+# The index keeps schema.org's names in lower case. These words make up the common ones.
+_TYPE_WORDS = re.compile(
+    "about|action|address|aggregate|application|article|blog|breadcrumb|business|code|collection"
+    "|comment|contact|counter|creative|date|discussion|entry|event|faq|forum|group|image|item"
+    "|interaction|list|local|main|media|modified|news|object|offer|page|point|postal|posting"
+    "|product|profile|published|rating|read|review|scholarly|search|site|social|software|source"
+    "|tech|video|web|work"
 )
 
 
@@ -94,14 +100,17 @@ def class_word_in_words(term: str) -> str:
 def short_text_in_words(term: str) -> str:
     """The index writes every number as 0."""
     if not term.strip("0_"):
-        return "a line of numbers alone"
-    return 'the line "{}"'.format(term.replace("_", " ").replace("0", "#"))
+        return "a line with only numbers, as a date or a price is"
+    return '"{}" on a line of its own'.format(term.replace("_", " ").replace("0", "#"))
 
 
 def declared_type_in_words(term: str) -> str:
     kind, _, name = term.rpartition(":")
+    if not _TYPE_WORDS.sub("", name) and name != "website":
+        name = " ".join(_TYPE_WORDS.findall(name))
     if kind == "itemprop":
-        return f'a part that it declares to be "{name}"'
+        return f'a part that it marks as "{name}" for search engines'
     if kind == "twitter:card":
         return f'a "{name.replace("_", " ")}" card for social media'
-    return f'the declared type "{name}"'
+    article = "an" if name[:1] in "aeiou" else "a"
+    return f'a note for search engines about {article} "{name}"'

@@ -143,7 +143,7 @@ _OF_WORDS = (
         Topic.TITLE,
         {},
     ),
-    View("url", Words("url"), _URL, "in {} address", Topic.ADDRESS, {"page": 0.8}),
+    View("url", Words("url"), _URL, "in {} web address", Topic.ADDRESS, {"page": 0.8}),
     View(
         "url_shape",
         UrlShape(),
@@ -258,7 +258,7 @@ _OF_MARKUP = (
         "folders",
         Words("folders", by_rarity=False),
         _URL + _MARKUP,
-        "in the folders of {} address",
+        "in {} web address",
         Topic.ADDRESS,
         {"page": 0.9, "linked_pages": 0.15},
         2,

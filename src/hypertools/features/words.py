@@ -90,6 +90,8 @@ class Words(TermSource):
         parts = term.split(" ")
         if not self.shapes and not any(map(_NUMBER.fullmatch, parts)):
             return f'"{spelling or term}"'
+        if spelling and _NUMBER.fullmatch(term):
+            return f'a number like "{spelling}"'
         # The rule is about a kind of word, of which the page's own is only an example.
         kinds = (
             _shape_in_words(part) if self.shapes or _NUMBER.fullmatch(part) else f'"{word}"'

@@ -22,12 +22,14 @@ from hypertools.tables.scores import SCORES, decisions, read_scores
 from hypertools.urls.addresses import Addresses
 from hypertools.workers.dispatch import ALL_CORES, Workers
 
-_EXAMPLE_TITLES = 3
+EXAMPLE_TITLES = 3
 
 
-def _best_classes(scores: TableSource) -> pa.Table:
+def _predictions(scores: TableSource, index: Index) -> pa.Table:
     """The `url` and `class` of each row that is predicted."""
     table = read_scores(scores, SCORES)
+    if (index.sites_of(table["url"].unique().to_pylist()) < 0).all():
+        raise DataError(f"{source_name(scores)}: scores no page of {index.name}")
     return table.filter(decisions(table)).select(["url", "class"])
 
 
@@ -48,7 +50,7 @@ def _groups_of_shard(index: Index, predicted: pa.Table | None, sites: Ints) -> p
     heads = np.flatnonzero(size)
     heads = heads[np.lexsort((-size[heads], web.site[heads]))]
     members, starts = np.argsort(group, kind="stable"), offsets_of(size)[heads]
-    shown = np.minimum(size[heads], _EXAMPLE_TITLES)
+    shown = np.minimum(size[heads], EXAMPLE_TITLES)
     step = (
         ranges(np.zeros(len(heads), int), shown)
         * np.repeat(size[heads], shown)
@@ -83,14 +85,11 @@ def groups(
 
     Given `scores`, `class` is the group's commonest. A row with a class labels its whole group.
     """
-    predicted = None if scores is None else _best_classes(scores)
     with prepared(sources, preparation or Preparation(), workers) as ready:
         index = ready.index
         if not index.has("markup"):
             raise DataError(f"{index.name}: has no markup; ingest and preprocess the crawl again")
-        table = pa.concat_tables(
+        predicted = None if scores is None else _predictions(scores, index)
+        return pa.concat_tables(
             workers.map(partial(_groups_of_shard, index, predicted), index.shards(), "grouping")
         )
-    if scores is not None and predicted and not pc.any(pc.not_equal(table["class"], "")).as_py():
-        raise DataError(f"{source_name(scores)}: scores no page of {index.name}")
-    return table

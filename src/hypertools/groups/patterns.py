@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import strings
+from hypertools.arrays.arrow import strings, to_numpy
 from hypertools.arrays.numeric import Ints
 from hypertools.store.web import Web
 from hypertools.urls.folders import folders
@@ -35,9 +35,11 @@ def group_names(web: Web, group: Ints) -> pa.Array:
     size = np.bincount(group, minlength=len(web))
     heads = np.flatnonzero(size > 1)
     heads = heads[np.argsort(-size[heads], kind="stable")]
-    last = np.zeros(len(web), np.int64)
-    last[group] = np.arange(len(web))
-    ends = [web.url.take(pages) for pages in (heads, last[heads])]
+    urls = pc.replace_substring_regex(web.url, r"^[a-z]+://(www\.)?", "http://")
+    order = to_numpy(pc.sort_indices(urls))
+    first, last = np.zeros((2, len(web)), np.int64)
+    first[group[order[::-1]]], last[group[order]] = order[::-1], order
+    ends = [urls.take(pages[heads]) for pages in (first, last)]
     columns = (column.to_pylist() for column in (*ends, *map(folders, ends)))
     names: list[str] = []
     used: Counter[tuple[int, str]] = Counter()
@@ -46,5 +48,5 @@ def group_names(web: Web, group: Ints) -> pa.Array:
         names.append(pattern if used[site, pattern] == 1 else f"{pattern} ({used[site, pattern]})")
     row = np.arange(len(web))
     row[heads] = len(web) + np.arange(len(heads))
-    every = pa.concat_arrays([web.url, strings(names)])
+    every = pa.concat_arrays([urls, strings(names)])
     return pc.replace_substring_regex(every.take(row[group]), "^[a-z]+://", "")

@@ -36,8 +36,8 @@ class AnswerFile:
         self._columns = {name: number for number, name in enumerate(_OWN_HEADER)}
         self._lead = self._separator.join(_OWN_HEADER) + "\n"  # what must precede the next row
         self._before: list[tuple[int, str]] = []
-        self.has_rows = os.path.exists(self.path) and os.path.getsize(self.path) > 0
-        if self.has_rows:
+        self.has_content = os.path.exists(self.path) and os.path.getsize(self.path) > 0
+        if self.has_content:
             self._follow_header()
 
     def _follow_header(self) -> None:

@@ -9,6 +9,7 @@ from hypertools.arrays.numeric import evenly_spaced
 from hypertools.errors import UsageError
 from hypertools.features.spellings import words_in
 from hypertools.files.paths import PathLike
+from hypertools.groups.groups import EXAMPLE_TITLES
 from hypertools.label.answer_file import AnswerFile
 from hypertools.label.terminal import END_OF_INPUT, ENTER, Terminal, require_terminal
 from hypertools.messages import counted, plain_text
@@ -35,7 +36,6 @@ _MOST_PAGES = 100_000
 _NEW, _SKIP, _UNDO, _QUIT = "nsuq"
 _CLASS_KEYS = "1234567890abcdefghijklmoprtvwxyz"
 _OPENING_WORDS = 45
-_EXAMPLE_TITLES = 3
 
 
 def label(
@@ -53,7 +53,7 @@ def label(
     file = AnswerFile(output)
     if model is not None and without:
         raise UsageError("--without is for learning; a --model reads what it was learned with")
-    given = [*labels, *[output] * file.has_rows]
+    given = [*labels, *[output] * file.has_content]
     answers = Labels(given, allow_empty=True) if given else None
     loaded = None if model is None else require_classes(load_model(model))
     with prepared(sources, (preparation or Preparation()).for_model(loaded), workers) as ready:
@@ -122,7 +122,7 @@ class _Dialogue:
             f"It stands for {counted(len(others) + 1, 'page')}{', such as' * bool(len(others))}",
             indent="  ",
         )
-        for other in evenly_spaced(others, _EXAMPLE_TITLES).tolist():
+        for other in evenly_spaced(others, EXAMPLE_TITLES).tolist():
             show(web.title[other].as_py() or web.url[other].as_py(), indent="    - ")
         show()
         if classes := self._interview.classes:

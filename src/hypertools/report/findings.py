@@ -19,7 +19,6 @@ from hypertools.report.pages import Pages
 from hypertools.rules.model import Model
 from hypertools.score.review import reviews
 from hypertools.score.verdicts import Judge, Verdicts
-from hypertools.score.weight_scorer import WeightScorer
 from hypertools.store.index import Index
 from hypertools.store.web import Web
 from hypertools.tables.names import find_name
@@ -99,7 +98,7 @@ def _of_shard(
     web = index.load(task.sites, fields, quotes=False)
     nothing = pa.repeat("", len(web))
     if judge:
-        own = judge.verdicts(web, explained=not isinstance(judge.scorer, WeightScorer))
+        own = judge.verdicts(web)
         verdicts = _as_given(web, own, classes, task)
         if not _made_the_scores(web, own, verdicts, classes, task):
             cure = "the folder of `crossval --models`" if task.fold else "the model that made them"

@@ -62,7 +62,7 @@ def open_answers(labels: LabelSource | None, index: Index) -> Labels | None:
 
 def _score_pages(index: Index, judge: Judge, best: bool, titles: bool, sites: Ints) -> pa.Table:
     web = index.load(sites, judge.fields(), quotes=False)
-    verdicts = judge.verdicts(web)
+    verdicts = judge.verdicts(web, with_rules=True)
     warn_of_sites(web, verdicts)
     table, page = verdicts_table(web, verdicts, best=best)
     # A model that does not say what it was trained on gives no such column.

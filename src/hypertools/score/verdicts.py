@@ -84,27 +84,23 @@ class Judge:
             *self.markup_fields * (likeness or groups),
         }
 
-    def verdicts(self, web: Web, *, explained: bool = True) -> Verdicts:
-        """Only if they are to be `explained` is each page's weightiest rule found."""
+    def verdicts(self, web: Web, *, with_rules: bool = False) -> Verdicts:
+        """`with_rules`, a model of weights also finds each page's weightiest rule."""
         scorer = self.scorer
         plain = (
-            scorer.score(web, with_rules=explained)
+            scorer.score(web, with_rules=with_rules)
             if isinstance(scorer, WeightScorer)
             else scorer.score(web)
         )
         scored, is_unfamiliar, is_odd = self._modest(web, plain)
-        nothing, everywhere = (
-            np.zeros(len(web), bool),
-            np.ones((len(web.site_names), len(self.model.targets)), bool),
-        )
         found = Verdicts(
             [*self.model.targets],
             scored,
             is_unfamiliar,
             is_odd,
-            nothing,
-            np.full(len(web), -1),
-            everywhere,
+            is_answered=np.zeros(len(web), bool),
+            answer=np.full(len(web), -1),
+            has_class=np.ones((len(web.site_names), len(self.model.targets)), bool),
         )
         if self.labels:
             found = self._answered(web, found, answers_on(web, self.labels))
@@ -143,7 +139,7 @@ class Judge:
         shares = web.site_means(is_answered)
         sites = np.flatnonzero((shares > 0) & (shares < 1))
         traits, slices = PageTraits(web, self.evidence) if len(sites) else None, site_slices(web)
-        exclusive = model.settings.get("labels") != "overlapping"
+        exclusive = model.exclusive
         for pages in (slices[site] for site in sites):
             assert traits
             belief = belief_of(traits, pages, before.score, len(classes), exclusive=exclusive)
@@ -155,6 +151,8 @@ class Judge:
             decided = decide(score[pages], exclusive=exclusive)
             own = slice(len(model.targets))
             decided[:, own] = with_thresholds(model, score[pages, own], decided[:, own])
+            if exclusive:  # a class that reaches its threshold also goes before a new one
+                decided[:, own.stop :] &= ~decided[:, own].any(1, keepdims=True)
             moved = (decided != predicted[pages]).any(1)
             answer[pages] = np.where(moved & (likest >= 0), likest + pages.start, -1)
             predicted[pages] = decided

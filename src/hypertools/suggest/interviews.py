@@ -43,12 +43,12 @@ def interview_with_model(
     index: Index, judge: Judge, sites: Ints, seed: int = 0, *, joint: bool = False
 ) -> Interview:
     web = index.load(sites, judge.fields(likeness=True), quotes=False)
-    score = replace(judge, labels=None).verdicts(web, explained=False).scored.score
+    score = replace(judge, labels=None).verdicts(web).scored.score
     opinion = Opinion(
         judge.model.targets,
         score,
         judge.evidence,
-        judge.model.settings.get("labels") != "overlapping",
+        judge.model.exclusive,
     )
     return Interview(web, opinion, _answers(web, judge.labels), joint=joint, seed=seed)
 

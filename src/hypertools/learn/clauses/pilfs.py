@@ -62,8 +62,8 @@ class _Inventor:
     ) -> None:
         self.counter, self.collections, self.inventions = counter, collections, inventions
         self.web, self.options = training.web, training.options
-        self.examples = int(training.labels.known.sum())
-        self.kept: dict[str, None] = {}
+        self.example_count = int(training.labels.known.sum())
+        self.kept: dict[str, None] = {}  # the predicates that clauses use, in order
         self.fold = None if self.options.thesis_form else held_out_folds(self.web, positive)
 
     def keep(self, body: Body) -> None:
@@ -106,14 +106,14 @@ class _Inventor:
 
         Each clause's confidence is that of the pages which it adds to those before it.
         """
-        size = _RANKING_WORDS * self._size(self.examples)
+        size = _RANKING_WORDS * self._size(self.example_count)
         predicate = self.collections[0].invent(task.is_positive, task.is_negative, size, self.fold)
         left = predicate.odds.known.copy()
         for clause in learned:
             left &= ~covered(task.facts, clause.body, "A")
         value, name = predicate.odds.value, self.inventions.add(predicate)
         own = np.sort(value[left & task.is_positive])[::-1]
-        prior, ceiling = task.positives / self.examples, PREDICTS_FROM
+        prior, ceiling = task.positives / self.example_count, PREDICTS_FROM
         for threshold in (
             rounded(own[(_RANKING_SHARES * len(own)).astype(int)] - 0.01) if len(own) else ()
         ):
@@ -135,7 +135,7 @@ class _Inventor:
         """Algorithm 5 counts the pages at hand, and Equation 4.1 the whole task's."""
         if self.options.thesis_form:
             return max(1, int(self.options.epsilon * pages))
-        return max(_LEAST_WORDS, int(self.options.epsilon * self.examples))
+        return max(_LEAST_WORDS, int(self.options.epsilon * self.example_count))
 
     def _namer(self, predicate: Predicate) -> Callable[[], str]:
         return cache(partial(self.inventions.add, predicate))

@@ -100,7 +100,10 @@ def parse_model(text: str, name: str) -> Model:
 
 
 def _also_for_unlinked_pages(model: Model, first_added: float) -> Model:
-    """A person's rule about the page itself holds whether or not any page links to it."""
+    """A person's rule about the page itself holds whether or not any page links to it.
+
+    The person's rules start at the line `first_added`. It is 0 if `learn` did not write the file.
+    """
     weights, place = model.weights, model.weights["place"]
     added = to_numpy(pc.equal(place, "page")) & (to_numpy(weights["line"]) >= first_added)
     if not (first_added and added.any() and pc.any(pc.equal(place, UNLINKED)).as_py()):
