@@ -28,7 +28,7 @@ BY_TITLE = {
     "linking_pages": "It is linked from",
     "linked_pages": "It links to",
     "mutual_pages": "It links both ways with",
-    "parent_page": "It stands under",
+    "parent_page": "It is a subpage of",
 }
 
 

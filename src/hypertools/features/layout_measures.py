@@ -62,5 +62,5 @@ SHARES = (
     replace(
         _share("share_in_one_place", "{} of its text in one kind of element", 60), plainness=0.2
     ),
-    replace(_share("share_in_main_text", "{} of its content in its main text", 80), plainness=0.3),
+    replace(_share("share_in_main_text", "{} of its text in its main body", 80), plainness=0.3),
 )

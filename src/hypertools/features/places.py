@@ -29,7 +29,7 @@ PLACES = {
     "linking_pages": PlaceName("Pages that link to it"),
     "linked_pages": PlaceName("Pages that it links to"),
     "mutual_pages": PlaceName("Pages linked with it both ways"),
-    "beside_pages": PlaceName("Pages listed beside it"),
+    "beside_pages": PlaceName("Pages next to it in lists of links"),
     "neighbours": PlaceName("Its neighbours"),
     "page_and_neighbours": PlaceName("It and its neighbours"),
     "parent_page": PlaceName("Its parent page", ("url",), 2, is_plural=False),
