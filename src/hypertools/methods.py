@@ -33,6 +33,7 @@ _CALIBRATION = (
     "mix_trust",
     "centring",
     "template",
+    "term_values",
     "penalty",
 )
 _UNLINKED = tuple(f"unlinked_{name}" for name in ("pages", "bias", "shift", "slope", "offset"))

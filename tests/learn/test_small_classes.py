@@ -5,6 +5,7 @@ import pytest
 
 from helpers import letters, topical
 from hypertools import api
+from hypertools.learn.weighted import learner, pruning
 
 NEWS, SHOP = "reporter said today announced", "price buy cart delivery"
 RARE = {"recipe": "flour oven bake butter", "job": "salary apply vacancy career"}
@@ -46,6 +47,13 @@ def many(classes, pages):
         " ".join(f"k{letters(c)}{end}" for end in ("at", "ot", "ut", "it")) for c in range(classes)
     ]
     return [(h, f"c{c}", words[c], pages) for h in ("a", "b", "test") for c in range(classes)]
+
+
+@pytest.mark.parametrize("options", [{}, {"max_rules": 10}], ids=["default", "small"])
+def test_many_classes_on_many_pages_are_screened(tmp_path, monkeypatch, options):
+    monkeypatch.setattr(learner, "_MOST_WORK", 0)
+    monkeypatch.setattr(pruning, "_ENTRIES_AT_ONCE", 50_000)
+    assert accuracy(tmp_path, many(40, 5), **options) > 0.9
 
 
 def test_many_classes_with_few_pages_each(tmp_path):

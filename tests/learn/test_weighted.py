@@ -28,6 +28,7 @@ from hypertools.features.places import place
 from hypertools.features.views import VIEWS
 from hypertools.learn.training import Training
 from hypertools.learn.weighted import ridge
+from hypertools.learn.weighted.class_columns import ClassColumns
 from hypertools.learn.weighted.design import design
 from hypertools.learn.weighted.term_selection import TermSelection
 from hypertools.rules.calibration import Calibration
@@ -95,10 +96,9 @@ def test_pages_beside_a_page_agree_with_the_dense_matrix(tmp_path, seed):
 
 def test_the_solvers_agree_with_dense_ridge_regression(index, monkeypatch):
     monkeypatch.setattr(ridge, "_TOLERANCE", 1e-5)
-    monkeypatch.setattr(ridge, "_REFIT_ROUNDS", 60)
     options = api.LearnOptions(without=["text", "headings", "url", "anchors", "markup"])
     training = Training.open(Index(index), LABELS, None, options)
-    blocks = design(training, TermSelection(training, across_sites=True))
+    blocks = design(training, TermSelection(training, across_sites=True), VIEWS.values())
     matrix = blocks.scores(np.eye(blocks.offsets[-1], dtype=np.float32)).astype(float)
     chance, halves = np.random.default_rng(0), np.repeat(np.eye(2), len(matrix) // 2, axis=0)
     sample_weight = chance.choice([0, 0.5, 2], len(matrix))
@@ -116,9 +116,16 @@ def test_the_solvers_agree_with_dense_ridge_regression(index, monkeypatch):
 
     weights = ridge.RidgePath(problem).weights(0.7)
     assert weights == pytest.approx(dense(slice(None)), abs=1e-3)
-    kept = np.arange(len(weights)) % 3 == 0
-    assert ridge.refit(problem, weights, kept[:, None], 0.7)[kept] == pytest.approx(
-        dense(kept), abs=1e-3
+    chosen = np.column_stack([chance.permutation(len(weights))[:40] for _ in targets.T])
+    narrow = problem.with_design(ClassColumns.of(blocks, chosen))
+    fewer = np.column_stack([chance.permutation(40)[:9] for _ in targets.T])
+    for own in (narrow, narrow.with_design(narrow.design.take(fewer))):
+        refitted = ridge.refit(own, np.zeros(own.design.chosen.shape), 0.7, 60)
+        for target, columns in enumerate(own.design.chosen.T):
+            assert refitted[:, target] == pytest.approx(dense(columns)[:, target], abs=1e-3)
+    rows = chance.permutation(len(matrix))[:50]
+    assert blocks.columns(chosen[:, 0], rows) == pytest.approx(
+        matrix[np.ix_(rows, chosen[:, 0])].T, abs=1e-6
     )
 
 
@@ -172,13 +179,11 @@ def test_it_copes(index, truth, rows):
     assert quality(index, truth, rows).f1 > 0.85
 
 
-def test_a_small_model_is_refitted(index, truth):
-    small = api.learn(index, LABELS, api.LearnOptions(max_rules=5))
-    assert Counter(small.weights["owner"].to_pylist()) == dict.fromkeys(small.targets, 5)
-    assert max(small.weights["weight"].to_pylist()) > 2 * max(
-        api.learn(index, LABELS).weights["weight"].to_pylist()
-    )
-    assert quality(index, truth, ROWS, max_rules=5).f1 > 0.85
+@pytest.mark.parametrize("most", [5, 400])
+def test_a_limit_on_rules_is_kept(index, truth, most):
+    model = api.learn(index, LABELS, api.LearnOptions(max_rules=most))
+    assert Counter(model.weights["owner"].to_pylist()) == dict.fromkeys(model.targets, most)
+    assert quality(index, truth, ROWS, max_rules=most).f1 > 0.85
 
 
 def test_no_word_of_a_single_site_is_learned(demo):

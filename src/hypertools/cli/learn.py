@@ -45,6 +45,10 @@ def _held_out(model: Any) -> list[str]:
         return []
     pages = counted(int(model.numbers["held_out", "pages"]), "labelled page")
     held = "sites" if model.settings["held_out_on"] == "sites" else "pages of the same sites"
-    measures = (model.column(f"held_out_{name}", 0).tolist() for name in ("precision", "recall"))
-    table = aligned([("class", "precision", "recall"), *zip(model.targets, *measures)])
+    rows = [
+        (name, model.numbers["held_out_precision", name], model.numbers["held_out_recall", name])
+        for name in model.targets
+        if ("held_out_recall", name) in model.numbers
+    ]
+    table = aligned([("class", "precision", "recall"), *rows])
     return [f"accuracy {accuracy:.3f} on held-out {held} ({pages})", *(f"  {row}" for row in table)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,9 +61,13 @@ class Place:
     def spread(self, values: Array) -> Array:
         """The transpose of `gather`."""
         spread = values
-        for step in self.steps:
-            spread = step.T @ spread
+        for step in self._transposed_steps:
+            spread = step @ spread
         return spread if self.own is None else spread - self.own[:, None] * values
+
+    @cached_property
+    def _transposed_steps(self) -> list[Sparse]:
+        return [step.T for step in self.steps]
 
     def reader(self, matrix: Sparse) -> tuple[Callable[[Ints], Sparse], Array]:
         """What gives some rows of `gather(matrix)`, and about how many entries each row costs."""

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from hypertools.arrays.arrow import strings
 from hypertools.arrays.numeric import Bools, Floats, Ints
+from hypertools.arrays.sparse import Sparse
 from hypertools.features.matrix import Features
 from hypertools.features.places import Place
 from hypertools.store.web import Web
@@ -33,6 +34,10 @@ class TermSource(ABC):
     def in_slices(self, web: Web) -> Iterator[Features]:
         """`features` for one slice of the pages after another, with the same columns in each."""
         yield self.features(web)
+
+    def damped(self, matrix: Sparse) -> Sparse:
+        """The values under `setting(term_values, roots)`, where having a term counts for more."""
+        return matrix.sqrt() if self.is_open_ended else matrix
 
     def in_words(self, term: str, spelling: str | None) -> str:
         """The term for a reader, to follow "It has".

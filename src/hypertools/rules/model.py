@@ -43,8 +43,10 @@ class Model:
     profiles: dict[str, Profile] = field(default_factory=dict)  # of the training pages, by aspect
     score_for_precision: dict[float, float] = field(default_factory=dict)
     version: int = RULES_VERSION  # of the format that it was read in
-    # What `learn` writes in comments, which are not read back: some sentences for each class.
+    # What `learn` writes in comments, which are not read back: some sentences for each class and,
+    # in a small model, one for each place, view and term.
     portraits: dict[str, list[str]] = field(default_factory=dict, compare=False)
+    sentences: dict[tuple[str, str, str], str] = field(default_factory=dict, compare=False)
 
     @property
     def method(self) -> str:

@@ -1,12 +1,16 @@
 """Rules in plain words."""
 
+import re
 from collections.abc import Mapping, Sequence
+
+import pyarrow as pa
 
 from hypertools.features.fields import FIELDS
 from hypertools.features.places import PLACES
 from hypertools.features.views import VIEWS
 from hypertools.messages import listed
 from hypertools.rules.clauses import ANY, Bayes, Clause, Has, IsA, LinkTo, Literal
+from hypertools.store.web import Web
 
 
 def literal_in_words(literal: Literal, spellings: Mapping[str, str]) -> str:
@@ -44,7 +48,22 @@ def clause_in_words(clause: Clause, spellings: Mapping[str, str]) -> str:
 def weight_in_words(place: str, view: str, term: str, spelling: str | None = None) -> str:
     """A rule's condition as a sentence. `spelling` is how some page writes the term."""
     found = VIEWS[view].source.in_words(term, spelling)
+    if PLACES[place].is_plural and not VIEWS[view].source.is_open_ended:
+        found = re.sub(r"\bits\b", "their", found)
     return f"{subject(place)} {found_in_words(place, view, [found])}"
+
+
+def weights_in_words(web: Web, weights: pa.Table) -> dict[tuple[str, str, str], str]:
+    """The sentence for each place, view and term, in the usual spellings of the web's pages."""
+    conditions = {*zip(*(weights[name].to_pylist() for name in ("place", "view", "term")))}
+    spellings = {
+        name: VIEWS[name].source.usual_spellings(web, [t for _, v, t in conditions if v == name])
+        for name in {view for _, view, _ in conditions}
+    }
+    return {
+        (place, view, term): weight_in_words(place, view, term, spellings[view].get(term))
+        for place, view, term in conditions
+    }
 
 
 def subject(place: str) -> str:

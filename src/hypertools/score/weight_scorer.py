@@ -129,6 +129,8 @@ class WeightScorer:
         terms = np.flatnonzero(column >= 0)
         terms = terms[np.argsort(column[terms])]
         known = [part.matrix[:, column[terms]].tocsr() for part in chain([found], parts)]
+        if self.model.settings.get("term_values") == "roots":
+            known = [*map(self._source(view).damped, known)]
         return stacked(known), terms
 
     def _blocks(self, web: Web) -> Iterator[WeightBlock]:

@@ -7,7 +7,7 @@ from hypertools.rules.calibration import Calibration, contests, softmax, with_re
 from hypertools.rules.model import rounded
 
 # With few labels the fit stays near this slope and at no offset.
-_USUAL_SLOPE = 8.0
+USUAL_SLOPE = 8.0
 _SLOPE_STIFFNESS = 0.1
 _OFFSET_STIFFNESS = 2.0
 _NEWTON_ROUNDS = 25
@@ -50,7 +50,7 @@ def _newton(
     scores: Array, truth: Array, usable: Bools, sample_weight: Array
 ) -> tuple[float, Floats, float]:
     """Multinomial logistic regression with one slope, and an offset for each class."""
-    usual = np.append(_USUAL_SLOPE, np.zeros(scores.shape[1]))
+    usual = np.append(USUAL_SLOPE, np.zeros(scores.shape[1]))
     stiffness = np.append(_SLOPE_STIFFNESS, np.full(scores.shape[1], _OFFSET_STIFFNESS))
 
     def evaluate(parameters: Array) -> tuple[Floats, float]:

@@ -30,7 +30,8 @@ def measure_held_out(
     }
     for fact, of in (("held_out_precision", predicted), ("held_out_recall", positive)):
         shares = correct.sum(0) / np.maximum(of.sum(0), 1)
-        facts |= {(fact, name): float(share) for name, share in zip(names, shares)}
+        judged = np.flatnonzero(positive.any(0)).tolist()
+        facts |= {(fact, names[n]): float(shares[n]) for n in judged}
     order = np.argsort(-chances[predicted], kind="stable")
     score, hits = chances[predicted][order], np.cumsum(positive[predicted][order])
     # One miss and one hit are added, so that a few lucky pages promise little.

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from hypertools.arrays.numeric import Array, Bools, Floats, Ints
+from hypertools.arrays.numeric import Array, Floats, Ints
 from hypertools.arrays.sparse import Sparse, mapping, scale_rows
 from hypertools.learn.weighted.design import Design
 
@@ -14,13 +15,25 @@ _MOST_ROUNDS = 30
 _TOLERANCE = 0.1
 USUAL_PENALTY = 0.6
 _CLASSES_AT_ONCE = 16
-_REFIT_ROUNDS = 5
-_PROBES = 16
-_FIRST_CUT = 4_000
+
+
+class LinearMap(Protocol):
+    def scores(self, weights: Array) -> Array: ...
+
+    def transposed_product(self, residuals: Array) -> Array: ...
+
+
+Map = TypeVar("Map", bound=LinearMap)
+OtherMap = TypeVar("OtherMap", bound=LinearMap)
+
+
+def class_batches(classes: int) -> list[Ints]:
+    """Few enough classes at a time for all their weights to fit in memory."""
+    return np.array_split(np.arange(classes), -(-classes // _CLASSES_AT_ONCE))
 
 
 @dataclass(frozen=True)
-class Problem:
+class Problem(Generic[Map]):
     """Fit `targets`, of shape (rows, classes). Rows with no `sample_weight` take no part.
 
     The rows of a `cell` may share an error at less cost: a random effect, whose variance is
@@ -28,15 +41,21 @@ class Problem:
     1 / `cell_variance` rows, however many it has, while differences inside it count in full.
     """
 
-    design: Design
+    design: Map
     targets: Floats
     sample_weight: Floats
     cell: Ints
     cell_variance: Floats  # shape (cells,)
 
+    def of_classes(self, classes: Ints) -> "Problem[Map]":
+        return replace(self, targets=self.targets[:, classes])
+
+    def with_design(self, design: OtherMap) -> "Problem[OtherMap]":
+        return Problem(design, self.targets, self.sample_weight, self.cell, self.cell_variance)
+
     @cached_property
-    def _cells(self) -> tuple[Sparse, Floats, Floats]:
-        """Cells by rows; each row's root weight; and what each cell's sum is taken away with."""
+    def _cells(self) -> tuple[Sparse, Floats, Floats, Sparse]:
+        """Cells by rows; each row's root weight; what each cell's sum loses; rows by cells."""
         root = np.sqrt(self.sample_weight)
         members = scale_rows(mapping(self.cell, self.cell.max() + 1), root).T.tocsr()
         total = np.maximum(members @ root, 1e-12)
@@ -44,11 +63,12 @@ class Problem:
             members,
             root[:, None],
             ((1 - (1 + self.cell_variance * total) ** -0.5) / total)[:, None],
+            members.T,
         )
 
     def _shrunk(self, values: Array) -> Array:
-        members, _, factor = self._cells
-        shrunk: Array = values - members.T @ (factor * (members @ values))
+        members, _, factor, transposed = self._cells
+        shrunk: Array = values - transposed @ (factor * (members @ values))
         return shrunk
 
     @cached_property
@@ -87,12 +107,11 @@ class RidgePath:
     small dense solve.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem[Design]) -> None:
         self.problem = problem
         self._rows = np.flatnonzero(problem.sample_weight)
         targets = problem.whitened(problem.targets)[self._rows]
-        blocks = np.array_split(targets, -(-targets.shape[1] // _CLASSES_AT_ONCE), axis=1)
-        self._spaces = [self._subspace(block) for block in blocks]
+        self._spaces = [self._subspace(targets[:, own]) for own in class_batches(targets.shape[1])]
 
     def _weights(self, dual: Array) -> Floats:
         on_all_rows = np.zeros((len(self.problem.sample_weight), dual.shape[1]))
@@ -140,15 +159,14 @@ class RidgePath:
         return self._weights(dual)
 
 
-def refit(problem: Problem, weights: Array, kept: Bools, penalty: float) -> Floats:
-    """Conjugate gradients over each class's kept weights, starting from their present values."""
-    design, weights = problem.design, weights * kept
-    errors = problem.whitened(problem.targets - design.scores(weights))
-    residual = (problem.gradient(errors) - penalty * weights) * kept
+def refit(problem: Problem[Map], weights: Array, penalty: float, rounds: int) -> Floats:
+    """Conjugate gradients, class by class, starting from the given weights."""
+    design = problem.design
+    errors = problem.whitened(problem.targets - (design.scores(weights) if weights.any() else 0))
+    residual = problem.gradient(errors) - penalty * weights
     direction, size = residual, np.square(residual).sum(0)
-    for _ in range(_REFIT_ROUNDS):
-        pulled = problem.gradient(problem.whitened(design.scores(direction)))
-        curved = pulled * kept + penalty * direction
+    for _ in range(rounds):
+        curved = problem.gradient(problem.whitened(design.scores(direction))) + penalty * direction
         step = size / np.maximum((direction * curved).sum(0), 1e-30)
         weights = weights + step * direction
         residual = residual - step * curved
@@ -156,21 +174,3 @@ def refit(problem: Problem, weights: Array, kept: Bools, penalty: float) -> Floa
         direction = residual + size / np.maximum(previous, 1e-30) * direction
     result: Floats = weights
     return result
-
-
-def pruned(problem: Problem, weights: Array, most: int, penalty: float) -> tuple[Problem, Floats]:
-    """At most `most` weights for each class: prune by weight² times curvature, and refit."""
-    if len(weights) <= most:
-        return problem, weights
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(problem.sample_weight), _PROBES))
-    curvature = np.square(problem.gradient(signs)).mean(1, keepdims=True) + penalty
-    size = len(weights)
-    while size > most:
-        size = max(most, min(size // 2, _FIRST_CUT))
-        cost = np.square(weights) * curvature
-        kept = np.zeros(weights.shape, bool)
-        np.put_along_axis(kept, np.argpartition(-cost, size - 1, axis=0)[:size], True, axis=0)
-        design, rows = problem.design.narrowed(kept.sum(1) > 0)
-        problem, curvature = replace(problem, design=design), curvature[rows]
-        weights = refit(problem, weights[rows], kept[rows], penalty)
-    return problem, weights

@@ -5,14 +5,15 @@ give way where the labels cannot meet them: for a rare class, and for a class wh
 site share no vocabulary with its pages elsewhere, as when they are in another language.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 
 from hypertools.arrays.numeric import Bools, Floats, Ints, find_sorted
 from hypertools.arrays.sparse import Sparse, mapping, per_entry, presence, tally
 from hypertools.features.matrix import Features
-from hypertools.features.views import View
-from hypertools.features.words import Words
+from hypertools.features.views import VIEWS, View
 from hypertools.learn.training import Training
 
 # The floor on pages grows with the crawl, from 2 to 6.
@@ -24,6 +25,15 @@ _TYPICAL_CONTRAST = 0.25
 _ISOLATED_BELOW = 0.3
 
 
+class _Typical(NamedTuple):
+    """Each pair of a set of pages and a term that is typical of it."""
+
+    row: Ints
+    term: Ints
+    pages: Floats  # those of the set that have the term
+    contrast: Floats
+
+
 class TermSelection:
     """A cell is the labelled pages of one class on one site."""
 
@@ -32,6 +42,7 @@ class TermSelection:
         self._min_sites = training.options.min_sites or 1  # a floor that never gives way
         self._evidence = training.evidence
         self._views: dict[str, tuple[Sparse, pa.Array]] = {}
+        self._counted: dict[str, Features] = {}  # those that were needed before `of_view`
         self._web, self._known = web, labels.known
         self._site_floor = 2 if across_sites else 1
         self._page_floor = np.clip(len(web) // _PAGES_PER_OCCURRENCE, 2, _HIGHEST_PAGE_FLOOR)
@@ -59,52 +70,57 @@ class TermSelection:
     def of_view(self, view: View) -> tuple[Sparse, pa.Array]:
         """The terms that may be learned: their values, of shape (pages, terms), and their names."""
         if view.name not in self._views:
-            found, source = view.source.features(self._web), view.source
+            source = view.source
+            found = self._counted.pop(view.name, None) or source.features(self._web)
             columns = self._columns(found) if source.is_open_ended else np.arange(len(found.keys))
             columns = columns[source.allowed(found.terms(columns), self._evidence)]
             self._views[view.name] = found.matrix[:, columns], found.terms(columns)
         return self._views[view.name]
 
     def _columns(self, found: Features) -> Ints:
-        matrix = found.matrix
-        family = self._web.family
-        sites = np.diff((presence(matrix.T) @ mapping(family[self._web.site], len(family))).indptr)
-        frequent = np.diff(matrix.indptr) >= self._page_floor
-        frequent |= self._typical_of_any(self._rare_classes, matrix)
-        shared = (sites >= self._site_floor) | self._typical_of_any(self._isolated_cells, matrix)
-        return np.flatnonzero(frequent & shared & (sites >= self._min_sites))
+        pages = np.diff(found.matrix.indptr)
+        # Most terms are on one page, where no floor gives way.
+        columns: Ints = np.flatnonzero(pages > 1)
+        present, family = presence(found.matrix.T)[columns], self._web.family  # terms by pages
+        sites = np.diff((present @ mapping(family[self._web.site], len(family))).indptr)
+        kept = sites >= self._min_sites
+        for below_floor, sets in (
+            (pages[columns] < self._page_floor, self._rare_classes),
+            (sites < self._site_floor, self._isolated_cells),
+        ):
+            doubtful = np.flatnonzero(kept & below_floor)
+            kept[doubtful] = False
+            if sets is not None and sets.shape[0] and len(doubtful):
+                kept[doubtful[self._typical(sets, present[doubtful].T.tocsr()).term]] = True
+        return columns.compress(kept)
 
-    def _typical_of_any(self, sets: Sparse, matrix: Sparse) -> Bools:
-        typical = np.zeros(matrix.shape[1], bool)
-        if sets is not None and sets.shape[0]:
-            counts, contrast = self._contrasts(sets, presence(matrix.T).T.tocsr())
-            typical[counts.indices[contrast > 0]] = True
-        return typical
-
-    def _contrasts(self, sets: Sparse, present: Sparse) -> tuple[Sparse, Floats]:
-        """The pages of each set that have each term, and each such count's contrast if typical.
+    def _typical(self, sets: Sparse, present: Sparse) -> _Typical:
+        """`sets` has shape (sets, pages), and `present` (pages, terms).
 
         A set is compared with the other labelled pages of its sites or, if there are none, of all.
         """
         web, known = self._web, np.flatnonzero(self._known)
-        labelled = tally(web.site[known], known, (len(web.site_names), len(web)))
-        sites_of_set = presence(sets @ labelled.T)
-        size = np.diff(sets.indptr)
-        others = sites_of_set @ np.diff(labelled.indptr) - size
-        counts = (sets @ present).tocsr()
+        size, counts = np.diff(sets.indptr), sets @ present
         row = per_entry(counts, np.arange(len(size)))
-        by_site = labelled @ present
-        nearby = _at(sites_of_set @ by_site, row, counts.indices)
-        around = np.where(others[row] > 0, nearby, by_site.sum(0)[counts.indices])
+        enough = counts.data >= np.maximum(_TYPICAL_CONTRAST * size, 2)[row]
+        row, term, count = row[enough], counts.indices[enough], counts.data[enough]
+        labelled = tally(web.site[known], known, (len(web.site_names), len(web)))
+        sites_of_set, by_site = presence(sets @ labelled.T), labelled @ present
+        others = sites_of_set @ np.diff(labelled.indptr) - size
+        sites = sites_of_set[row]
+        entry = per_entry(sites, np.arange(len(row)))
+        nearby = np.bincount(entry, _at(by_site, sites.indices, term[entry]), len(row))
+        around = np.where(others[row] > 0, nearby, by_site.sum(0)[term])
         others = np.maximum(np.where(others > 0, others, len(known) - size), 1)
-        contrast = counts.data / size[row] - (around - counts.data) / others[row]
-        return counts, contrast * ((contrast >= _TYPICAL_CONTRAST) & (counts.data > 1))
+        contrast = count / size[row] - (around - count) / others[row]
+        kept = contrast >= _TYPICAL_CONTRAST
+        return _Typical(row[kept], term[kept], count[kept], contrast[kept])
 
     def _isolated(self, cells: Sparse, class_of_cell: Ints, of_class: Sparse) -> Ints:
-        present = presence(Words("text").features(self._web).matrix.tocsr())
-        counts, contrast = self._contrasts(cells, present)
-        cell = per_entry(counts, np.arange(cells.shape[0]))
-        elsewhere = _at(of_class @ present, class_of_cell[cell], counts.indices) > counts.data
+        self._counted["text"] = VIEWS["text"].source.features(self._web)
+        present = presence(self._counted["text"].matrix.tocsr())
+        cell, term, count, contrast = self._typical(cells, present)
+        elsewhere = _at(of_class @ present, class_of_cell[cell], term) > count
         typical, shared = (
             np.bincount(cell, np.square(contrast) * kept, cells.shape[0]) for kept in (1, elsewhere)
         )
@@ -113,7 +129,8 @@ class TermSelection:
 
 
 def _at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
-    matrix = matrix.tocsr()
-    matrix.sort_indices()
-    keys = per_entry(matrix, np.arange(matrix.shape[0]) * matrix.shape[1]) + matrix.indices
-    return np.append(matrix.data, [0])[find_sorted(keys, rows * matrix.shape[1] + columns)]
+    # Stored by columns, the entries come out sorted, which is cheaper than sorting them.
+    matrix = matrix.tocsc()
+    keys = per_entry(matrix, np.arange(matrix.shape[1]) * matrix.shape[0]) + matrix.indices
+    wanted = columns.astype(np.int64) * matrix.shape[0] + rows
+    return np.append(matrix.data, np.float32(0))[find_sorted(keys, wanted)]

@@ -44,7 +44,8 @@ MOST_CLAUSES = 10_000
 LARGEST_NUMBER = 1e9
 
 _SIMPLE_ATOM = rf"(?:{PLAIN_ATOM}|'[^',\\]+')"
-_SIMPLE_WEIGHT = rf"^weight\((?:{_SIMPLE_ATOM}, ){{4}}{NUMBER}\)\.$"
+_WEIGHT = rf"^weight\((?:{_SIMPLE_ATOM}, ){{4}}{NUMBER}\)\."
+_SIMPLE_WEIGHT = rf"{_WEIGHT}(?: +%.*)?$"
 _CHOICES = {
     "method": tuple(METHODS),
     "learns": ("classes", "relations"),
@@ -54,6 +55,7 @@ _CHOICES = {
     "unlinked_pages": ("same", "skip_links"),
     "singles_by": ("probability", "odds"),
     "template": ("read", "left_out"),
+    "term_values": ("plain", "roots"),
     "posterior": ("each_class", "all_classes"),
     "language": tuple(languages()),
 }
@@ -125,7 +127,10 @@ def _split_off_bulk(text: str) -> tuple[pa.Table, list[str], list[tuple[int, str
     if len(over := other[np.cumsum(lengths[other]) > LARGEST_FREE_TEXT_BYTES]):
         limit = f"{LARGEST_FREE_TEXT_BYTES >> 20} MB"
         raise PrologError(over[0] + 1, f"the file's clauses are over the limit of {limit}")
-    inner = pc.utf8_slice_codeunits(lines.filter(is_weight), len("weight("), -2)
+    facts = lines.filter(is_weight)
+    if pc.any(pc.match_substring(facts, "%")).as_py():
+        facts = pc.replace_substring_regex(facts, rf"({_WEIGHT}).*", r"\1", max_replacements=1)
+    inner = pc.utf8_slice_codeunits(facts, len("weight("), -2)
     cells = pc.split_pattern(inner, ", ")
     columns = [pc.ascii_trim(pc.list_element(cells, n), "'") for n in range(5)]
     columns[4] = columns[4].cast(pa.float64())

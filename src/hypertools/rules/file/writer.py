@@ -38,6 +38,7 @@ from hypertools.rules.model import Model
 HEADER = "% Rules learned by hypertools. Edit them freely: `hypertools score` obeys this file."
 LARGEST_FILE_BYTES = 256 << 20
 _STEMS_IN_A_LINE = 8
+_SENTENCE_COLUMN = 64
 NUMBER_LEGENDS = {
     "bias": "bias(Class, Score): the score before any weight is added",
     "unlinked_bias": "unlinked_bias(Class, Score): the same, for the rules of unlinked_page",
@@ -103,16 +104,23 @@ def _clause_lines(clauses: Iterable[Clause], *, pattern: bool = False) -> Iterat
 
 def weight_text(weight: Mapping[str, Any]) -> str:
     """One row of the weights table, as its line in the file."""
-    return next(_weight_lines(pa.Table.from_pylist([weight])))
+    return next(_weight_lines(pa.Table.from_pylist([weight]), {}))
 
 
-def _weight_lines(weights: pa.Table) -> Iterator[str]:
+def _weight_lines(
+    weights: pa.Table, sentences: Mapping[tuple[str, str, str], str]
+) -> Iterator[str]:
     code, values = dictionary_encode(weights["weight"])
     cells = [atoms(weights[name]) for name in ("owner", "place", "view", "term")]
     cells.append(strings([*map(number, values.to_pylist())]).take(code))
     lines = pc.binary_join_element_wise(
         "weight(", pc.binary_join_element_wise(*cells, ", "), ").", ""
     )
+    if sentences:
+        conditions = zip(*(weights[name].to_pylist() for name in ("place", "view", "term")))
+        beside = [f" {_comment(sentences[c])}" if c in sentences else "" for c in conditions]
+        padded = pc.utf8_rpad(lines, _SENTENCE_COLUMN)
+        lines = pc.utf8_rtrim(pc.binary_join_element_wise(padded, strings(beside), ""), " ")
     starts = [
         *np.flatnonzero(run_starts(dictionary_encode(weights["owner"])[0])).tolist(),
         len(weights),
@@ -172,7 +180,9 @@ def _records(model: Model) -> Iterator[str]:
 
 def _comment(text: str) -> str:
     """One line, whatever a class's name or a page's word holds."""
-    return "% " + "".join(c if c.isprintable() else " " for c in text)
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " for c in text)
+    return f"% {text}"
 
 
 def _portrait_lines(model: Model) -> Iterator[str]:
@@ -213,7 +223,11 @@ def numbered(model: Model) -> Model:
 
 def model_text(model: Model) -> str:
     lines = [clause_text(x) if isinstance(x, Clause) else x for x in _before_weights(model)]
-    lines += [*_weight_lines(model.weights), *_number_lines(model), *_records(model)]
+    lines += [
+        *_weight_lines(model.weights, model.sentences),
+        *_number_lines(model),
+        *_records(model),
+    ]
     return "\n".join(lines).rstrip("\n") + "\n"
 
 
