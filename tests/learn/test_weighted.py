@@ -32,6 +32,7 @@ from hypertools.learn.weighted.class_columns import ClassColumns
 from hypertools.learn.weighted.design import design
 from hypertools.learn.weighted.term_selection import TermSelection
 from hypertools.rules.calibration import Calibration
+from hypertools.rules.file.writer import model_text
 from hypertools.store.index import Index
 
 ROWS = rows_of(LABELS.read_text(), ",")
@@ -288,3 +289,10 @@ def test_sites_that_are_each_one_class(tmp_path):
     assert predicted(
         api.score(api.learn(index, labels), index, sites=api.Sites(["new.example"]))
     ) == {("http://new.example/", "dog")}
+
+
+@pytest.mark.parametrize("most", [None, 10])
+def test_the_model_does_not_depend_on_the_jobs(index, most):
+    options = api.LearnOptions(max_rules=most)
+    one, three = (api.learn(index, LABELS, options, workers=api.Workers(n)) for n in (1, 3))
+    assert model_text(one) == model_text(three)

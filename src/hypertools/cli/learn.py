@@ -15,6 +15,7 @@ from hypertools.messages import counted
 @shared.output("The rules file to write.")
 @shared.learning
 @shared.sites
+@shared.jobs
 def command(output: str, **values: Any) -> None:
     """Learn rules for the classes of the labelled pages or, with --relations, for pairs of pages.
 

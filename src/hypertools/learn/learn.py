@@ -23,6 +23,7 @@ from hypertools.store.several import IndexSource, open_indexes
 from hypertools.store.sites import ALL_SITES, Sites
 from hypertools.tables.labels import LabelSource
 from hypertools.tables.reader import TableSource
+from hypertools.workers.dispatch import ALL_CORES, Workers
 
 log = logging.getLogger(__name__)
 
@@ -75,15 +76,17 @@ def learn(
     *,
     relations: TableSource | None = None,
     sites: Sites = ALL_SITES,
+    workers: Workers = ALL_CORES,
 ) -> Model:
     """Learn the classes in `labels` or, with `relations`, the relations between their pages.
 
-    `index` may be a list of several. Only the sites that have labels are read.
+    `index` may be a list of several. Only the sites that have labels are read. The work stays in
+    this process, on as many threads as `workers` has jobs.
     """
     training = Training.open(
         open_indexes(index, sites), labels, relations, options or LearnOptions()
     )
-    model = fit(training)
+    model = Workers(workers.jobs).call(fit, training)
     if model.form is Form.CLAUSES:
         for target in sorted({*model.targets} - {clause.target for clause in model.clauses}):
             log.warning("no clause was good enough for %s, so it will never be predicted", target)

@@ -22,6 +22,7 @@ from hypertools.learn.weighted.ridge import USUAL_PENALTY, RidgePath
 from hypertools.learn.weighted.task import Task
 from hypertools.rules.model import Model, Setting, rounded
 from hypertools.rules.wording import weights_in_words
+from hypertools.workers.threads import in_threads
 
 # A few held-out sites are a noisy judge, so another penalty must beat the usual one clearly.
 _PENALTY_HANDICAPS = {USUAL_PENALTY: 1.0, 0.2: 1.08, 2.0: 1.15}
@@ -68,7 +69,8 @@ def _fit(task: Task, *, is_small: bool, is_large: bool) -> _Learned:
 def _ridge(task: Task, features: Design, most: int) -> _Learned:
     """The held-out scores choose the penalty."""
     known = task.training.labels.known
-    paths = [RidgePath(task.problem(features, known & ~pages)) for pages in task.held_out]
+    problems = [task.problem(features, known & ~pages) for pages in task.held_out]
+    whole, *paths = in_threads(RidgePath, [task.problem(features, known), *problems])
     held_out = {p: task.joined([path.scores(p) for path in paths]) for p in _PENALTY_HANDICAPS}
     penalty = min(
         held_out,
@@ -79,8 +81,7 @@ def _ridge(task: Task, features: Design, most: int) -> _Learned:
         # A smaller model's sums are on another scale, so it is calibrated as it will be.
         small = (pruned(path.problem, path.weights(penalty), most, penalty) for path in paths)
         scores = task.joined(fit.scores for fit in small)
-    whole = task.problem(features, known)
-    fit = pruned(whole, RidgePath(whole).weights(penalty), most, penalty)
+    fit = pruned(whole.problem, whole.weights(penalty), most, penalty)
     return _Learned(features, fit, scores, penalty)
 
 

@@ -17,6 +17,7 @@ from hypertools.learn.weighted.pruning import Fit
 from hypertools.learn.weighted.ridge import Problem
 from hypertools.learn.weighted.term_selection import TermSelection
 from hypertools.rules.calibration import Calibration, with_rest
+from hypertools.workers.threads import in_threads
 
 # How much a page's row without links counts. It is there to fit a bias, and not to bend the rules.
 _WEIGHT_WITHOUT_LINKS = 0.002
@@ -120,8 +121,9 @@ class Task:
     ) -> tuple[Fit, Floats]:
         """The fit to all labels, and the held-out scores of the same kind of fit."""
         known = self.training.labels.known
-        folds = (fit(self.problem(features, known & ~pages)).scores for pages in self.held_out)
-        return fit(self.problem(features, known)), self.joined(folds)
+        seen = [known, *(known & ~pages for pages in self.held_out)]
+        whole, *folds = in_threads(fit, [self.problem(features, pages) for pages in seen])
+        return whole, self.joined(fold.scores for fold in folds)
 
     def calibrate(self, scores: Floats) -> tuple[Calibration, float]:
         """From held-out scores of shape (pages, classes): the calibration and its loss."""

@@ -78,21 +78,20 @@ class TermSelection:
         return self._views[view.name]
 
     def _columns(self, found: Features) -> Ints:
-        pages = np.diff(found.matrix.indptr)
-        # Most terms are on one page, where no floor gives way.
-        columns: Ints = np.flatnonzero(pages > 1)
-        present, family = presence(found.matrix.T)[columns], self._web.family  # terms by pages
+        pages, family = np.diff(found.matrix.indptr), self._web.family
+        present = presence(found.matrix.T)  # shape (terms, pages)
         sites = np.diff((present @ mapping(family[self._web.site], len(family))).indptr)
-        kept = sites >= self._min_sites
+        # Most terms are on one page, where no floor gives way.
+        kept = (pages > 1) & (sites >= self._min_sites)
         for below_floor, sets in (
-            (pages[columns] < self._page_floor, self._rare_classes),
+            (pages < self._page_floor, self._rare_classes),
             (sites < self._site_floor, self._isolated_cells),
         ):
             doubtful = np.flatnonzero(kept & below_floor)
             kept[doubtful] = False
             if sets is not None and sets.shape[0] and len(doubtful):
                 kept[doubtful[self._typical(sets, present[doubtful].T.tocsr()).term]] = True
-        return columns.compress(kept)
+        return np.flatnonzero(kept)
 
     def _typical(self, sets: Sparse, present: Sparse) -> _Typical:
         """`sets` has shape (sets, pages), and `present` (pages, terms).
