@@ -63,7 +63,7 @@ def test_the_readme(checkout):
         for line in block.splitlines()
         if not line.startswith(NOT_RUN_HERE)
     ]
-    printed = typed("\n".join(lines), checkout, "nware\nnstaff\nnstory\nq\n")
+    printed = typed("\n".join(lines), checkout, "ware\nstaff\nstory\nq\n")
     assert len((checkout / "out" / "articles.jsonl").read_text().splitlines()) >= 16
     assert len(rows_of((checkout / "out" / "answers.csv").read_text(), ",")) == 3
     assert [shown in printed for shown in blocks("README.md", "text")] == [True]

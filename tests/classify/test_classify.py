@@ -103,6 +103,32 @@ def test_slips_are_refused_before_the_crawl_is_read(cli, tmp_path):
     assert "builtin:page-types" in cli("classify", missing, "--model", "builtin:x", status=2).err
 
 
+def test_guesses_that_come_back_unchanged_are_not_taken_for_answers(today):
+    rows = api.classify(today).to_pylist()
+    edited = [{**rows[0], "class": "forum"}, *rows[1:]]
+    again = api.classify(today, labels=pa.Table.from_pylist(edited)).to_pylist()
+    assert (again[0]["class"], again[0]["why"]) == ("forum", "You labelled it")
+    assert again[1:] == rows[1:]
+
+
+def test_a_workbook_that_was_saved_again_is_not_replaced(cli, today, tmp_path):
+    arguments = "classify", today, "-o", tmp_path / "t.xlsx"
+    cli(*arguments), cli(*arguments)
+    openpyxl.load_workbook(tmp_path / "t.xlsx").save(tmp_path / "t.xlsx")
+    assert "holds labels" in cli(*arguments, status=1).err
+
+
+@pytest.mark.parametrize("precision", [0.9, 0.95, 0.99])
+def test_each_site_keeps_to_the_precision_by_its_own_scores(today, index, precision):
+    for source in (today, index):
+        kept = [
+            row for row in api.classify(source, precision=precision).to_pylist() if row["class"]
+        ]
+        for site in {row["site"] for row in kept}:
+            scores = [row["score"] for row in kept if row["site"] == site]
+            assert len(scores) - sum(scores) <= (1 - precision) * (len(scores) + 10) + 1e-9
+
+
 def test_its_table_can_be_evaluated(today):
     table = api.classify(today)
     right = np.mean([row["class"] == TRUTH[row["url"]] for row in table.to_pylist()])

@@ -21,7 +21,7 @@ class Session:
 
     def _until_prompt(self):
         seen = b""
-        while not seen.endswith((b"> ", b"class: ")):
+        while not seen.endswith(b"> "):
             assert select.select([self._terminal], [], [], 90)[0], seen
             try:
                 seen += os.read(self._terminal, 4096)
@@ -66,26 +66,24 @@ def test_every_key_and_a_kill_in_the_middle(today, tmp_path):
         asked = one.url
         one.press("?\x1b[A2")  # keys that mean nothing, and then the second class
         assert saved(path) == [*expected, (asked, "collection")]
-        one.press("u")
+        one.press("\x7f")
         assert (saved(path), one.url) == (expected, asked)
-        one.press("s")
+        one.press("\t")
         assert one.url != asked
-        one.press("n")
         one.press("typo\r")
-        one.press("u")
+        one.press("\x7f")
         assert "typo" not in one.screen
         expected.append((one.url, "Café, menu"))
-        one.press("n")
         one.press("Cafex\x7f\x7fé, menu\r")
-        assert "[a] Café, menu" in one.screen
+        assert "service  Café, menu" in one.screen
         one.process.kill()
     assert saved(path) == expected
 
     with session(*arguments) as two:
         assert two.url not in dict(expected)
         expected.append((two.url, "Café, menu"))
-        two.press("a")
-        two.press("q")
+        two.press("CAFÉ, menu\r")
+        two.press("q\r")
         assert (two.process.wait(), saved(path)) == (0, expected)
         assert "1 answer added" in two.screen
 
@@ -94,12 +92,14 @@ def test_own_classes_from_a_crawl(tmp_path):
     with session(TODAY / "sites", "--site", "fernhill.example", "-o", tmp_path / "a.csv") as one:
         assert "/products/" in (url := one.url)
         assert "[Enter]" not in one.screen
-        one.press("n")
         one.press("ware\r")
         assert "/products/" not in one.url
+        one.press("story\r")
         one.press("\x04")
         assert one.process.wait() == 0
-    assert saved(tmp_path / "a.csv") == [(url, "ware")]
+    assert saved(tmp_path / "a.csv")[0] == (url, "ware")
+    with session(TODAY / "sites", "-o", tmp_path / "a.csv") as two:
+        assert "[1] ware  [2] story" in two.screen
 
 
 def test_page_text_stays_text(tmp_path):
@@ -108,7 +108,6 @@ def test_page_text_stays_text(tmp_path):
     with session(index, "-o", tmp_path / "a.csv") as one:
         assert "=1+1" in one.screen
         assert not {*"\x1b\x07\x9b\u202e"} & {*one.screen}
-        one.press("n")
         one.press("x\r")
         assert "No page is left" in one.screen
     assert ",=1+1" not in (tmp_path / "a.csv").read_text()

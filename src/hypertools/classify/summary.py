@@ -16,6 +16,7 @@ class Classified:
 
     classes: Counter[str] = field(default_factory=Counter)
     reviews: Counter[str] = field(default_factory=Counter)
+    labelled: int = 0
     wrong: float = 0  # how many of the pages with a class probably have the wrong one
     model: str = ""  # empty if it was learned from the labels, or given in memory
 
@@ -28,12 +29,13 @@ class Classified:
             for name in ("class", "review")
         )
         scores = to_numpy(table["score"].filter(pc.not_equal(table["class"], "")))
-        return cls(classes, reviews, float((1 - scores).sum()))
+        return cls(classes, reviews, int((scores == 1).sum()), float((1 - scores).sum()))
 
     def __add__(self, other: "Classified") -> "Classified":
         return Classified(
             self.classes + other.classes,
             self.reviews + other.reviews,
+            self.labelled + other.labelled,
             self.wrong + other.wrong,
             self.model,
         )
@@ -46,9 +48,10 @@ class Classified:
         named = sorted(self.classes.items(), key=lambda item: (not item[0], -item[1], item[0]))
         classes = ", ".join(f"{pages:,} {name or 'without a class'}" for name, pages in named)
         lines = [f"{counted(self.classes.total(), 'page')}: {classes}"]
-        if decided := self.classes.total() - self.classes[""]:
+        if decided := self.classes.total() - self.classes[""] - self.labelled:
+            which = "classes that you did not give" if self.labelled else "classes"
             lines.append(
-                f"by their scores, about {1 - self.wrong / decided:.0%} of the classes are right"
+                f"by their scores, about {1 - self.wrong / decided:.0%} of the {which} are right"
             )
         reviews = ", ".join(
             f"{pages:,} {name}" for name, pages in self.reviews.most_common() if name

@@ -11,7 +11,7 @@ from hypertools.features.spellings import words_in
 from hypertools.files.paths import PathLike
 from hypertools.groups.groups import EXAMPLE_TITLES
 from hypertools.label.answer_file import AnswerFile
-from hypertools.label.terminal import END_OF_INPUT, ENTER, Terminal, require_terminal
+from hypertools.label.terminal import BACKSPACES, END_OF_INPUT, ENTER, Terminal, require_terminal
 from hypertools.messages import counted, plain_text
 from hypertools.preparation import Preparation, prepared
 from hypertools.rules.file.reader import load_model
@@ -28,13 +28,14 @@ from hypertools.suggest.interviews import (
     pool,
 )
 from hypertools.tables.labels import Labels
+from hypertools.tables.names import name_key
 from hypertools.workers.dispatch import ALL_CORES, Workers
 
 log = logging.getLogger(__name__)
 # With a model, sites are drawn at random until they have this many pages.
 _MOST_PAGES = 100_000
-_NEW, _SKIP, _UNDO, _QUIT = "nsuq"
-_CLASS_KEYS = "1234567890abcdefghijklmoprtvwxyz"
+# No letter is a command, so that typing a class's name cannot do something else.
+_SKIP, _CLASS_KEYS = "\t", "1234567890"
 _OPENING_WORDS = 45
 
 
@@ -59,7 +60,7 @@ def label(
     with prepared(sources, (preparation or Preparation()).for_model(loaded), workers) as ready:
         interview = _open(ready.index, loaded, open_answers(answers, ready.index), without)
     with Terminal() as terminal:
-        dialogue = _Dialogue(interview, file, terminal)
+        dialogue = _Dialogue(interview, file, terminal, _in_order_of_use(loaded, answers))
         with suppress(KeyboardInterrupt):
             dialogue.run()
         terminal.show()
@@ -83,8 +84,17 @@ def _open(
     return interview_with_model(index, judge, sites)
 
 
+def _in_order_of_use(model: Model | None, answers: Labels | None) -> list[str]:
+    """So that a class has the same key in a later run."""
+    used = [answers.classes[n] for n in answers.label] if answers else []
+    return [*dict.fromkeys(map(name_key, [*(model.targets if model else ()), *used]))]
+
+
 class _Dialogue:
-    def __init__(self, interview: Interview, file: AnswerFile, terminal: Terminal) -> None:
+    def __init__(
+        self, interview: Interview, file: AnswerFile, terminal: Terminal, order: list[str]
+    ) -> None:
+        self._rank = {name: rank for rank, name in enumerate(order)}
         self._interview, self._file, self._terminal = interview, file, terminal
         self._done: list[Suggestion] = []
 
@@ -92,11 +102,16 @@ class _Dialogue:
     def answers(self) -> int:
         return len(self._done) - len(self._interview.skipped)
 
+    @property
+    def _menu(self) -> list[str]:
+        last = len(self._rank)
+        return sorted(self._interview.classes, key=lambda c: self._rank.get(name_key(c), last))
+
     def outlook(self) -> str:
         interview = self._interview
         pages = int(interview.web.has_text.sum())
-        if not interview.classes:
-            return f"none of {counted(pages, 'page')} has a class yet"
+        if len(interview.classes) < 2:
+            return f"{counted(pages, 'page')}, and no two classes to tell apart yet"
         wrong = round(interview.wrong_pages)
         right = f"{1 - wrong / max(pages, 1):.1%} right"
         return f"about {wrong:,} of {counted(pages, 'page')} probably still wrong ({right})"
@@ -125,12 +140,10 @@ class _Dialogue:
         for other in evenly_spaced(others, EXAMPLE_TITLES).tolist():
             show(web.title[other].as_py() or web.url[other].as_py(), indent="    - ")
         show()
-        if classes := self._interview.classes:
-            choices = (
-                f"[{key}] {name}".replace(" ", "\xa0") for key, name in zip(_CLASS_KEYS, classes)
-            )
-            show("  ".join(choices), lines=20)
-        show(f"[{_NEW}] type a class  [{_SKIP}] skip  [{_UNDO}] undo  [{_QUIT}] quit")
+        if menu := self._menu:
+            keyed = [f"[{key}] {name}" for key, name in zip(_CLASS_KEYS, menu)]
+            show("  ".join(c.replace(" ", "\xa0") for c in (*keyed, *menu[len(keyed) :])), lines=20)
+        show("Type a class and Enter, or  [Tab] skip  [Backspace] undo  [Ctrl-D] quit")
         guess = (
             f"[Enter] {plain_text(question.guess)} ({question.chance:.0%}) "
             if question.guess
@@ -141,15 +154,15 @@ class _Dialogue:
     def _obey(self, question: Suggestion) -> bool:
         """Wait for a key that means something. Returns whether to go on."""
         interview, terminal = self._interview, self._terminal
-        meaning = dict(zip(_CLASS_KEYS, interview.classes))
+        meaning = dict(zip(_CLASS_KEYS, self._menu))
         if question.guess:
             meaning[ENTER] = question.guess
-        commands = {_NEW, _SKIP, _QUIT, END_OF_INPUT, *[_UNDO] * bool(self._done)}
-        while (key := terminal.key().lower()) not in {*meaning, *commands}:
+        commands = {_SKIP, END_OF_INPUT, *BACKSPACES * bool(self._done)}
+        while not ((key := terminal.key()) in {*meaning, *commands} or key.isalpha() or key == " "):
             terminal.write("\a")
-        if key in (_QUIT, END_OF_INPUT):
+        if key == END_OF_INPUT:
             return False
-        if key == _UNDO:
+        if key in BACKSPACES:
             last = self._done.pop()
             if last.page not in interview.skipped:
                 self._file.remove_last()
@@ -159,7 +172,9 @@ class _Dialogue:
             interview.skip(question.page)
             self._done.append(question)
             terminal.show("skipped")
-        elif name := terminal.line("class: ") if key == _NEW else meaning[key]:
+        elif name := meaning.get(key) or terminal.line(key):
+            if name == "q":  # as many people will try
+                return False
             web, name = interview.web, interview.answer(question.page, name)
             self._file.add(
                 url=web.url[question.page].as_py(),

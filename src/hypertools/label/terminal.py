@@ -69,10 +69,9 @@ class Terminal:
                 break
         return ENTER if key == "\r" else key
 
-    def line(self, prompt: str) -> str:
-        """Empty if Escape was pressed."""
-        self.write(prompt)
-        text = ""
+    def line(self, text: str) -> str:
+        """The line that `text` has begun. Empty if Escape was pressed."""
+        self.write(text)
         while (key := self.key()) not in (ENTER, ESCAPE, END_OF_INPUT):
             if key in BACKSPACES:
                 self.write("\b \b" * bool(text))

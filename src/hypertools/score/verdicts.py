@@ -8,7 +8,7 @@ import numpy as np
 from hypertools.answers.beliefs import answers_on, belief_of, site_slices, with_new_classes
 from hypertools.answers.correction import Correction
 from hypertools.answers.likeness import PageTraits
-from hypertools.arrays.numeric import Bools, Ints, best_among
+from hypertools.arrays.numeric import Bools, Floats, Ints, best_among
 from hypertools.errors import UsageError
 from hypertools.features.groups import groups_by
 from hypertools.rules.calibration import Calibration, decide, with_thresholds
@@ -23,6 +23,8 @@ from hypertools.tables.labels import Labelled, Labels
 from hypertools.tables.scores import Scored, significant
 
 _NEARLY_CERTAIN = 0.999999
+# A site may have the mistakes of this many more predictions, or one page would need a score of P.
+_SPARE_PREDICTIONS = 10
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ class Judge:
         kept = found.scored.predicted & (web.has_text | found.is_answered)[:, None]
         if self.precision is not None:
             kept &= found.scored.score >= self.model.least_score(self.precision)
+            kept &= _within_precision(web, found.scored.score, kept, self.precision)
         return replace(
             found,
             scored=replace(found.scored, predicted=kept),
@@ -158,6 +161,10 @@ class Judge:
             predicted[pages] = decided
         score[is_answered], predicted[is_answered] = positive[is_answered], positive[is_answered]
         answer[is_answered] = np.flatnonzero(is_answered)
+        # A guess of the model's that comes back unchanged keeps its class, and also its doubt.
+        same = labelled.guessed & (positive == np.pad(before.predicted, padding)).all(1)
+        score[same], answer[same] = np.pad(before.score[same], padding), -1
+        is_answered = is_answered & ~same
         rule[answer >= 0] = 0
         has_class = np.pad(found.has_class, padding) | (web.site_sums(positive) > 0)
         return Verdicts(
@@ -169,6 +176,19 @@ class Judge:
             answer,
             has_class,
         )
+
+
+def _within_precision(web: Web, score: Floats, predicted: Bools, precision: float) -> Bools:
+    """From each site's best score down, as long as few enough mistakes are to be expected."""
+    page, column = np.nonzero(predicted)
+    order = np.lexsort((-score[page, column], web.site[page]))
+    site, chance = web.site[page[order]], score[page, column][order]
+    spent = np.append(0, np.cumsum(precision - chance))
+    is_over = spent[1:] - spent[np.searchsorted(site, site)] > _SPARE_PREDICTIONS * (1 - precision)
+    highest_over = np.full(len(web.site_names), -np.inf)
+    np.maximum.at(highest_over, site[is_over], chance[is_over])
+    within: Bools = score > highest_over[web.site, None]
+    return within
 
 
 def check_precision(precision: float | None) -> None:

@@ -37,8 +37,11 @@ LABELS = Layout(
     "a labels file",
     {"url": URL_HEADERS, "label": _LABEL_HEADERS},
     {name: (name,) for name in (*_HOST_HEADERS, "scope")},
+    hints=("review", "why", "score"),
 )
-_COLUMNS = pa.schema({"url": pa.string(), "label": pa.string(), "scope": pa.string()})
+_COLUMNS = pa.schema(
+    {**dict.fromkeys(("url", "label", "scope"), pa.string()), "is_guess": pa.bool_()}
+)
 _EXCLUSIVE_SHARE = 0.99
 GROUP_SCOPE = "group"
 _ALIAS, _OWN_URL = 1 << 40, 1 << 41  # more precise than any pattern
@@ -58,6 +61,7 @@ class Labelled:
     positive: Bools
     known: Bools
     implied: Bools | np.bool_ = np.False_  # known only through the label of a page like it
+    guessed: Bools | np.bool_ = np.False_  # from a table of `classify`, and perhaps never checked
 
     @property
     def exclusive(self) -> bool:
@@ -88,6 +92,7 @@ class Labels:
         self.urls: list[str] = table["url"].to_pylist()
         self._is_for_group = to_numpy(pc.equal(pc.utf8_lower(table["scope"]), GROUP_SCOPE))
         self.has_group_rows = bool(self._is_for_group.any())
+        self._is_guess = to_numpy(table["is_guess"])
         self._said_replaced = False
         self._addresses = Addresses(self.urls)
         self._patterns = [row for row, url in enumerate(self.urls) if "*" in url]
@@ -185,7 +190,9 @@ class Labels:
                     self.urls[missed[0]] or "an empty URL",
                 ),
             )
-        return Labelled(self.classes, positive, positive.sum(1) > 0)
+        guessed = np.zeros(len(urls), bool)
+        guessed[page[latest]] = self._is_guess[row[latest]]
+        return Labelled(self.classes, positive, positive.sum(1) > 0, guessed=guessed)
 
     def without_a_page(self, directory: Directory) -> list[str]:
         """The URLs, other than patterns, that name none of these pages."""
@@ -238,7 +245,10 @@ def _rows_with_a_label(source: TableSource) -> pa.Table:
     table = _with_given_hosts(read_table(source, LABELS))
     if "scope" not in table.column_names:
         table = table.append_column("scope", pa.repeat("", len(table)))
-    table = table.select(_COLUMNS.names).cast(_COLUMNS)
+    is_guess = pa.repeat(False, len(table))
+    if {"review", "why", "score"} <= {*table.column_names}:  # there only an answer has the score 1
+        is_guess = pc.match_substring_regex(table["score"].cast(pa.string()), "^0").fill_null(False)
+    table = table.append_column("is_guess", is_guess).select(_COLUMNS.names).cast(_COLUMNS)
     table = one_row_per_choice(table, source_name(source))
     # Files that were joined end to end repeat their header.
     is_header = pc.and_not(
@@ -290,10 +300,15 @@ def sites_on_hosts(index: Index, typed: Sequence[str]) -> Ints:
 def refuse_to_replace_labels(path: str, *, unless_it_has: str = "") -> None:
     """Labels are a person's work, and cannot be made again.
 
-    A table with the column `unless_it_has` is the same command's earlier output.
+    A table with the column `unless_it_has` is the same command's earlier output, unless it is a
+    workbook that a spreadsheet has saved since.
     """
     if path == STANDARD or not files.size_and_time(path):
         return
+    if path.lower().endswith(".xlsx"):
+        from hypertools.tables.write_workbook import is_as_written
+
+        unless_it_has *= is_as_written(path)
     with suppress(DataError):
         if unless_it_has:
             next(

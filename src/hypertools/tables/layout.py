@@ -37,6 +37,7 @@ class Layout:
     kind: str
     required: Mapping[str, Sequence[str]]
     optional: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    hints: Sequence[str] = ()  # optional too, and of several with one header the first is taken
 
     def find(self, header: Candidate, where: str, *, by_content: bool) -> Columns | None:
         """The position of each column, or None if this row is not the header.
@@ -48,6 +49,7 @@ class Layout:
         for column, names in {**self.required, **self.optional}.items():
             proper = [n for n, cell in enumerate(cells) if cell == names[0]]
             found[column] = proper or [n for n, cell in enumerate(cells) if cell in names]
+        found |= {hint: [cells.index(hint)] for hint in self.hints if hint in cells}
         missing = [column for column in self.required if not found[column]]
         if by_content and missing == ["url"] and not any(map(_is_address, header.cells)):
             taken = {n for column in self.required for n in found[column]}

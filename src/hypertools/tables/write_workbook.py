@@ -1,16 +1,20 @@
 """Writing a table as an Excel workbook of one sheet, a row at a time."""
 
+import io
 import logging
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from typing import Any, BinaryIO
+from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from xlsxwriter import Workbook
 
+from hypertools.files import files
 from hypertools.messages import counted
 
 _CELL_UNITS = 32_767  # of UTF-16
@@ -22,6 +26,14 @@ _ROWS_AT_ONCE = 1 << 10
 _CREATED = datetime(2000, 1, 1)
 
 log = logging.getLogger(__name__)
+
+
+def is_as_written(path: str) -> bool:
+    """A program that saves a workbook puts its own time in the place of ours."""
+    with files.reading(path, "a workbook") as stream, suppress(BadZipFile, KeyError):
+        properties = ZipFile(io.BytesIO(stream.read())).read("docProps/core.xml").decode()
+        return f">{_CREATED.isoformat()}Z</dcterms:modified>" in properties
+    return False
 
 
 def write_workbook(
