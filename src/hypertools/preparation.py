@@ -10,7 +10,7 @@ from hypertools import __version__
 from hypertools.choices import DEFAULT_LANGUAGE
 from hypertools.crawl.ingest import ingest, source_state
 from hypertools.crawl.options import IngestOptions
-from hypertools.crawl.sources.pieces import Source, find_sources, is_piped
+from hypertools.crawl.sources.pieces import Source, find_sources, is_piped, note_sources
 from hypertools.errors import DataError, UsageError
 from hypertools.files import files
 from hypertools.files.guard import guarding
@@ -87,10 +87,14 @@ def prepared(
         else nullcontext(os.fspath(how.keep)) as folder
     ):
         corpus, index_path = given[0] if any(kinds) else f"{folder}/corpus", f"{folder}/index"
-        # Also tells the guard what is being read.
-        state = _state(
-            Folder(corpus, "corpus") if any(kinds) else find_sources(given, absolute(folder)), how
-        )
+        # Each of these tells the guard what is being read.
+        if any(kinds):
+            state = _state(Folder(corpus, "corpus"), how)
+        elif how.keep is not None:
+            state = _state(find_sources(given, absolute(folder)), how)
+        else:
+            note_sources(given)
+            state = ""
         if state and _is_kept(folder, state):
             log.info("%s: is up to date, and is used again", folder)
         else:

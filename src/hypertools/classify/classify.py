@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,12 +20,8 @@ from hypertools.files import files
 from hypertools.files.guard import guarding
 from hypertools.files.paths import STANDARD, PathLike, absolute
 from hypertools.groups.patterns import group_names
-from hypertools.learn.learn import fit
-from hypertools.learn.options import LearnOptions
-from hypertools.learn.training import Training
 from hypertools.messages import some_of
 from hypertools.preparation import Preparation, Prepared, prepared
-from hypertools.report.classified import ReportDraft
 from hypertools.rules.file.reader import load_model
 from hypertools.rules.file.writer import numbered
 from hypertools.rules.model import Model
@@ -40,6 +37,9 @@ from hypertools.tables.names import find_name
 from hypertools.tables.write_shards import scratch_folder, write_and_tally
 from hypertools.tables.writer import check_table_path
 from hypertools.workers.dispatch import ALL_CORES, Workers
+
+if TYPE_CHECKING:
+    from hypertools.report.classified import ReportDraft
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def _first_model(model: Model | PathLike | None, answers: Labels | None) -> Mode
 
 
 def _pages(
-    index: Index, corpus: Folder | None, judge: Judge, draft: ReportDraft | None, sites: Ints
+    index: Index, corpus: Folder | None, judge: Judge, draft: "ReportDraft | None", sites: Ints
 ) -> pa.Table:
     web = index.load(sites, judge.fields(groups=True), quotes=False)
     verdicts = judge.verdicts(web)
@@ -110,12 +110,18 @@ def _job(
         corpus = _corpus_with_text(ready) if text else None
         answers = open_answers(labels, index)
         if first is None:
+            from hypertools.learn.learn import fit
+            from hypertools.learn.options import LearnOptions
+            from hypertools.learn.training import Training
+
             assert answers
             first = numbered(fit(Training.open(index, answers, None, LearnOptions())))
         judge = Judge.of(open_model(first, index, name), index, answers, precision)
         if report is None:
             yield partial(_pages, index, corpus, judge, None), index.shards(), name
             return
+        from hypertools.report.classified import ReportDraft
+
         with scratch_folder(report, workers) as folder:
             draft = ReportDraft(folder)
             yield partial(_pages, index, corpus, judge, draft), index.shards(), name

@@ -21,8 +21,9 @@ from hypertools.tables.writer import write_tables
 from hypertools.urls.identity import host_of
 
 # Parts are sized so that a small corpus has several, and a large one stays within memory.
+# Below the least size, what each part costs in any case would outweigh a further core.
 _WANTED_PARTS = 8
-_PART_BYTES = (2 << 20, 32 << 20)
+_PART_BYTES = (4 << 20, 32 << 20)
 _BYTES_AT_ONCE = 256 << 20
 
 

@@ -161,8 +161,8 @@ def _piece_sizes(total: int) -> Iterator[int]:
         left -= size
 
 
-def find_sources(given: Sequence[PathLike], output: str) -> list[Source]:
-    """The sources, each once. A folder's listing leaves out `output`, which may lie inside it."""
+def note_sources(given: Sequence[PathLike]) -> dict[str, str]:
+    """Tell the guard what will be read. Returns each distinct source's path and name."""
     names: dict[str, str] = {}
     for name in (os.fspath(path) for path in given):
         if name != STANDARD and not files.exists(name):
@@ -170,6 +170,12 @@ def find_sources(given: Sequence[PathLike], output: str) -> list[Source]:
         note_input(name, whole=not files.is_folder(name))
         is_pipe = name == STANDARD or (os.path.exists(name) and _is_pipe(name))
         names.setdefault(name if is_pipe else absolute(name), name.rstrip("/") or name)
+    return names
+
+
+def find_sources(given: Sequence[PathLike], output: str) -> list[Source]:
+    """The sources, each once. A folder's listing leaves out `output`, which may lie inside it."""
+    names = note_sources(given)
     short = _short_names(
         [name if is_remote(name) else os.path.abspath(name) for name in names.values()]
     )
