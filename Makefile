@@ -2,7 +2,7 @@
 # make test    pytest, ruff and mypy
 # make webkb   the experiments of the thesis and of the 1998 paper
 # make bench   speed and memory, beside the peers
-#              (also: bench-quality, bench-answers, bench-starter, bench-foil6, bench-scale)
+#              (also bench-quality, -answers, -questions, -starter, -foil6 and -scale)
 # make starter learn the starter model again
 # make docs    rewrite the command reference
 
@@ -14,7 +14,7 @@ HT := bin/hypertools
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: demo env test docs clean starter bench bench-quality bench-answers bench-starter
-.PHONY: bench-foil6 bench-scale
+.PHONY: bench-questions bench-foil6 bench-scale
 .DEFAULT_GOAL := demo
 
 # Environments. Results do not depend on their age, so targets name them as order-only.
@@ -46,7 +46,7 @@ docs: $(ENV)
 bench: $(BENCH_ENV)
 	$(BIN)/python benchmarks/speed.py $(OUT)/bench
 
-bench-quality bench-answers bench-foil6 bench-scale: bench-%: $(BENCH_ENV)
+bench-quality bench-answers bench-questions bench-foil6 bench-scale: bench-%: $(BENCH_ENV)
 	$(BIN)/python benchmarks/$*.py $(OUT)/bench
 
 starter: $(ENV)
