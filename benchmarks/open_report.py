@@ -1,5 +1,7 @@
 """How long headless Chromium takes to open a report and to filter it, each until it is painted.
 
+The CPU time is that of the tab's process, and depends less on what else the machine is doing.
+
 usage: open_report.py REPORT.html
 """
 
@@ -29,20 +31,28 @@ _FILTERED = f"""async (filter) => {{
 }}"""
 
 
+def cpu_seconds(session):
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
+
+
 def main(path):
-    times = defaultdict(list)
+    walls, cpus = defaultdict(list), defaultdict(list)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
         for _ in range(RUNS):
-            page = browser.new_page()
+            page, used = browser.new_page(), 0
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable")
             page.goto(path.resolve().as_uri())
-            times["opening"].append(page.evaluate(_OPENED))
-            for name in FILTERS:
-                times[name].append(page.evaluate(_FILTERED, name))
+            for name in ("opening", *FILTERS):
+                walls[name].append(page.evaluate(_FILTERED if name in FILTERS else _OPENED, name))
+                before, used = used, cpu_seconds(session)
+                cpus[name].append(used - before)
             page.close()
     print(f"size\t{path.stat().st_size / 1e6:.1f} MB")
-    for name, own in times.items():
-        print(f"{name}\t{median(own) / 1000:.2f} s")
+    for name in walls:
+        print(f"{name}\t{median(walls[name]) / 1000:.2f} s\t{median(cpus[name]):.2f} s of CPU")
 
 
 if __name__ == "__main__":
