@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from helpers import LABELS, MUSEUMS, ROOT, TODAY, shell
+from hypertools import api
 
 
 @pytest.fixture(scope="module")
@@ -29,27 +30,31 @@ def built(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["dist/*.whl", "dist/*.tar.gz", "git+file://$PWD/project"])
-def test_installed(built, tmp_path, source):
-    offline = "--no-deps --no-build-isolation --no-index"
-    shell(
-        f"python -m pip install -q {offline} --target {tmp_path}/lib {source}",
-        built,
-    )
-    # Without `site`, the libraries are found but the checkout's own installation is not.
-    run = f"{sys.executable} -S lib/bin/hypertools"
-    script = f"""{run} ingest {MUSEUMS}/sites -o corpus && {run} preprocess corpus -o index
+@pytest.fixture(scope="module", params=["dist/*.whl", "dist/*.tar.gz", "git+file://$PWD/project"])
+def installed(built, tmp_path_factory, request):
+    """The command, which finds the libraries but not the checkout's own installation."""
+    lib, offline = tmp_path_factory.mktemp("lib"), "--no-deps --no-build-isolation --no-index"
+    shell(f"python -m pip install -q {offline} --target {lib} {request.param}", built)
+    path = ":".join([str(lib), *site.getsitepackages()])
+    return f"env PYTHONPATH={path} {sys.executable} -S {lib}/bin/hypertools"
+
+
+def test_the_steps(installed, tmp_path):
+    run = installed
+    script = f"""{run} classify {TODAY}/sites -o pages.xlsx --report pages.html
+        {run} ingest {MUSEUMS}/sites -o corpus
+        {run} preprocess corpus -o index
         {run} learn index --labels {LABELS} | {run} score - index -o scores.csv
-        {run} classify {TODAY}/sites -o pages.xlsx && test -s pages.xlsx
-        {run} report scores.csv -o report.html && grep -c ',staff,.*,true,' scores.csv"""
-    assert (
-        int(
-            shell(
-                script, tmp_path, PYTHONPATH=":".join([f"{tmp_path}/lib", *site.getsitepackages()])
-            )
-        )
-        > 30
-    )
+        grep -c ',staff,.*,true,' scores.csv"""
+    assert int(shell(script, tmp_path)) > 30
+
+
+def test_classify_on_the_crawls_of_real_tools(installed, data, tmp_path):
+    shell(f"tar -xf {data}/crawls.tar.xz --strip-components=1", tmp_path)
+    for crawl in ("warc", "wget-k", "httrack", "scrapy/items.jsonl"):
+        shell(f"{installed} classify {crawl} -o pages.xlsx", tmp_path)
+        classes = api.read_scores(tmp_path / "pages.xlsx")["class"].to_pylist()
+        assert classes.count("documentation") > 40, crawl
 
 
 def test_the_wheel_says_that_it_is_typed(built):

@@ -90,7 +90,7 @@ class Labels:
         if not len(table) and not allow_empty:
             raise DataError(f"{self.name}: has no row with a label")
         self.urls: list[str] = table["url"].to_pylist()
-        self._is_for_group = to_numpy(pc.equal(pc.utf8_lower(table["scope"]), GROUP_SCOPE))
+        self._is_for_group = to_numpy(_reads_as(table["scope"], rf"{GROUP_SCOPE}\W*"))
         self.has_group_rows = bool(self._is_for_group.any())
         self._is_guess = to_numpy(table["is_guess"])
         self._said_replaced = False
@@ -247,7 +247,7 @@ def _rows_with_a_label(source: TableSource) -> pa.Table:
         table = table.append_column("scope", pa.repeat("", len(table)))
     is_guess = pa.repeat(False, len(table))
     if {"review", "why", "score"} <= {*table.column_names}:  # there only an answer has the score 1
-        is_guess = pc.match_substring_regex(table["score"].cast(pa.string()), "^0").fill_null(False)
+        is_guess = pc.invert(_reads_as(table["score"], r"1([.,]0*)?(e\+?0+)?"))
     table = table.append_column("is_guess", is_guess).select(_COLUMNS.names).cast(_COLUMNS)
     table = one_row_per_choice(table, source_name(source))
     # Files that were joined end to end repeat their header.
@@ -258,6 +258,11 @@ def _rows_with_a_label(source: TableSource) -> pa.Table:
         pc.match_substring_regex(table["url"], "[./*:]"),
     )
     return table.filter(pc.and_not(pc.not_equal(table["label"], ""), is_header))
+
+
+def _reads_as(cells: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
+    text = pc.utf8_normalize(cells.cast(pa.string()).fill_null(""), "NFKC")
+    return pc.match_substring_regex(text, f"^{pattern}$", ignore_case=True)
 
 
 def _with_given_hosts(table: pa.Table) -> pa.Table:
