@@ -49,6 +49,10 @@ def test_a_model_of_300_rules(webkb):
     assert measured(webkb, crossval(webkb, max_rules=300))[0].map >= 0.85
 
 
+def test_a_model_of_50_rules(webkb):
+    assert measured(webkb, crossval(webkb, max_rules=50))[0].map >= 0.81
+
+
 def test_foil_and_what_follows_from_it(webkb, tmp_path):
     scores = crossval(webkb, "foil", models=tmp_path, patterns=True)
     models = {path.stem: api.load_model(path) for path in tmp_path.iterdir()}

@@ -25,6 +25,13 @@ PAGE_TRAITS = "many_links_in many_links_out"
 LINK_TRAITS = """all_words_capitalised alphanumeric_word names_its_target returned same_folder
     leads_down leads_up"""
 NUMBERS = "bias unlinked_bias slope offset share threshold single"
+# The names that format 2 added.
+VIEWS_2 = """content content_opening passages short_texts top_heading description folders
+    list_headings hierarchy layout shares tag_pairs text_tags classes declared_types link_counts
+    position build"""
+PLACES_2 = "parent_page child_pages group lookalikes"
+CLAUSE_VIEWS_2 = """top_heading folders short_texts declared_types classes tag_pairs build
+    parent_title"""
 WEIGHT_PLACE, WEIGHT_VIEW = r"^weight\(\w+, (\w+),", r"^weight\(\w+, \w+, (\w+),"
 
 
@@ -81,10 +88,20 @@ def test_stored_models_use_every_name_of_format_1(models, pattern, names):
     assert set(re.findall(pattern, text, re.MULTILINE)) == set(names.split())
 
 
-@pytest.mark.parametrize("name", ["foil", "pilfs"])
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [(WEIGHT_VIEW, VIEWS_2), (WEIGHT_PLACE, PLACES_2), (r"has\(\w+, (\w+),", CLAUSE_VIEWS_2)],
+    ids=["views", "places", "clause views"],
+)
+def test_stored_models_use_every_name_that_format_2_added(pattern, names):
+    text = "".join(path.read_text("utf-8") for path in STORED.glob("2-folders/*.rules"))
+    assert set(re.findall(pattern, text, re.MULTILINE)) >= set(names.split())
+
+
+@pytest.mark.parametrize("name", ["1-limits/foil", "1-limits/pilfs", "2-folders/foil"])
 def test_each_stored_literal_holds_for_some_pages_and_not_for_others(name):
     """These models have a class for each kind of literal, so that none hides behind another."""
-    rows = api.read_scores(LIMITS / f"{name}.parquet").to_pylist()
+    rows = api.read_scores(STORED / f"{name}.parquet").to_pylist()
     assert {(row["class"], row["predicted"]) for row in rows} == {
         (row["class"], predicted) for row in rows for predicted in (False, True)
     }

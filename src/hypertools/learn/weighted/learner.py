@@ -29,8 +29,8 @@ _PENALTY_HANDICAPS = {USUAL_PENALTY: 1.0, 0.2: 1.08, 2.0: 1.15}
 # About 1.7 MB of rules in all, shared among the classes.
 _DEFAULT_WEIGHTS = 28_000
 _MOST_DEFAULT_WEIGHTS_PER_CLASS = 7_000
-# A model is small up to this many rules for each class.
-_SMALL_MODEL = 300
+# A model is small up to this many rules for each class. With more, pruning does better.
+_SMALL_MODEL = 100
 # With more classes than this, and more pages times classes, terms are screened before the fit.
 _FEW_CLASSES, _MOST_WORK = 16, 250_000
 _USUAL_CLASSES = 8
