@@ -36,7 +36,7 @@ def test_every_rule_has_its_sentence_and_is_read_back(small):
     text = model_text(small)
     sentences = [line.partition("% ")[2] for line in text.split("\n") if line.startswith("weight(")]
     assert len(sentences) == len(small.weights)
-    assert all(re.fullmatch(r"(It|Its|Pages) [^_]+", sentence) for sentence in sentences)
+    assert all(re.fullmatch(r"[A-Z][^_]+ ha(s|ve) [^_]+", sentence) for sentence in sentences)
     assert parse_model(text, "m").weights == small.weights
 
 
@@ -55,6 +55,12 @@ def test_a_measure_is_one_rule_with_a_direction(small):
             assert isinstance(source, Directions)
             measures[rule["owner"], rule["place"], source.measure_of(rule["term"]).name] += 1
     assert set(measures.values()) == {1}
+
+
+def test_a_class_says_nothing_twice(small):
+    rules = small.weights.to_pylist()
+    said = [(r["owner"], small.sentences[r["place"], r["view"], r["term"]]) for r in rules]
+    assert len(said) == len(set(said))
 
 
 def test_an_obscure_rule_must_earn_its_place(index, monkeypatch):

@@ -17,7 +17,7 @@ from hypertools.learn.weighted.design import Design
 from hypertools.learn.weighted.logistic_loss import LogisticLoss
 from hypertools.learn.weighted.plain_design import plainness, subjects
 from hypertools.learn.weighted.pruning import Fit, curvatures, largest
-from hypertools.learn.weighted.ridge import Problem
+from hypertools.learn.weighted.ridge import USUAL_PENALTY, Problem, RidgePath
 
 PENALTY = 0.0013
 _ROUNDS, _LAST_ROUNDS = 6, 2
@@ -31,7 +31,7 @@ _DROPOUT = 0.3
 _CELL_SCALE = 2.7
 _EVENNESS = 0.8
 # A candidate's gain is multiplied by its plainness to this power, and by this if it is negative.
-_PLAINNESS_POWER, _AGAINST = 0.75, 0.3
+_PLAINNESS_POWER, _AGAINST = 0.75, 0.7
 # What is left of the gain of a candidate that helps on one site alone.
 _ON_ONE_SITE = 0.02
 _LEAST_CURVATURE, _BIAS_PENALTY = 0.02, 0.01
@@ -77,7 +77,9 @@ class _Search:
         self._of_site = mapping(site, site.max() + 1).T.tocsr()
         self._plainness, self._subject = plainness(design) ** _PLAINNESS_POWER, subjects(design)
         self._curvature = curvatures(problem, 0)
-        self._contrast = problem.gradient(problem.whitened(problem.targets))
+        # Shape (columns, classes). A ridge regression on all columns is misled less by one site.
+        prior = RidgePath(problem).weights(USUAL_PENALTY)
+        self._prior = prior * np.sqrt(self._curvature + USUAL_PENALTY)[:, None]
         self._sums = np.zeros(self._loss.targets.shape)  # shape (rows in use, classes)
         self._rules = [
             _Rules(np.zeros(0, np.int64), np.zeros(2), np.zeros(len(cells))) for _ in self._sums.T
@@ -91,8 +93,8 @@ class _Search:
             self._step(target, np.append(rules.columns, np.setdiff1d(new, rules.columns)), size)
 
     def _appeal(self, columns: Ints, target: int, pull: Array) -> Floats:
-        """The factor on a gain. A rule must point the way that its term does when seen alone."""
-        agrees = pull * self._contrast[columns, target] > 0
+        """The factor on a gain. A rule must point the way that the prior does."""
+        agrees = np.maximum(np.sign(pull) * self._prior[columns, target], 0)
         appeal: Floats = self._plainness[columns] * agrees * np.where(pull < 0, _AGAINST, 1)
         return appeal
 
@@ -160,7 +162,9 @@ class _Search:
         biases = np.array([self._loss.best_bias(h[self._rows % len(h)]) for h in halves])
         bias = self._loss.as_sums(biases)
         scores = np.vstack([half / self._loss.slope + own for half, own in zip(halves, bias)])
-        contrast = np.take_along_axis(self._contrast, chosen, 0)
+        contrast = np.take_along_axis(
+            problem.gradient(problem.whitened(problem.targets)), chosen, 0
+        )
         return Fit(chosen, weights / self._loss.slope, contrast, bias, scores)
 
 

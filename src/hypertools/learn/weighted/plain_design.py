@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from hypertools.arrays.arrow import dictionary_encode
+from hypertools.arrays.arrow import dictionary_encode, strings
 from hypertools.arrays.numeric import Floats, Ints
-from hypertools.features.measures import Directions, LogBins
+from hypertools.features.measures import LogBins
 from hypertools.features.views import VIEWS, View
 from hypertools.learn.weighted.design import Design
 
@@ -39,10 +41,14 @@ def plainness(design: Design) -> Floats:
 
 
 def subjects(design: Design) -> Ints:
-    """A number for each column. The two directions of a measure at one place share theirs."""
-    subject = np.arange(design.offsets[-1])
-    for block, start, stop in zip(design.blocks, design.offsets, design.offsets[1:]):
-        if isinstance(source := block.view.source, Directions):
-            measure, width = dictionary_encode(source.example_of(block.terms))[0], len(block.places)
-            subject[start:stop] = (start + measure[:, None] * width + np.arange(width)).ravel()
-    return subject
+    """A number for each column, shared by those that would say the same or its opposite.
+
+    Such are the two directions of a measure, and a word in the text and in the content.
+    """
+    said = [strings([])]
+    for block in design.blocks:
+        examples, width = block.view.source.example_of(block.terms), len(block.places)
+        term, place = np.divmod(np.arange(len(examples) * width), width)
+        where = strings([f"{name} {block.view.says}" for name in block.places])
+        said.append(pc.binary_join_element_wise(where.take(place), examples.take(term), " "))
+    return dictionary_encode(pa.concat_arrays(said))[0]
