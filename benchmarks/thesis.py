@@ -23,6 +23,7 @@ from hypertools.choices import WEIGHTINGS
 from hypertools.features.stem_counts import content_counts
 from hypertools.files.files import write_text
 from hypertools.learn.clauses.candidates import frequent_words
+from hypertools.learn.learn import fit
 from hypertools.learn.training import Training
 from hypertools.rules.facts import Facts
 from hypertools.rules.file.writer import clause_text
@@ -79,11 +80,8 @@ def matched(folder, labels, output):
 def knn_setting(training, test, setting):
     """The nearest 100 are found once, and serve every k."""
     weighting, words = setting
-    learned = replace(
-        training,
-        options=api.LearnOptions("knn", weighting=weighting, features=words, neighbours=100),
-    ).learn()
-    scorer = KnnScorer(learned)
+    options = api.LearnOptions("knn", weighting=weighting, features=words, neighbours=100)
+    scorer = KnnScorer(fit(replace(training, options=options)))
     nearest, truth, rows = (
         scorer.nearest(test.web, np.arange(len(test.web))),
         test.labels.positive,

@@ -7,7 +7,10 @@ import pyarrow.csv
 import pytest
 
 from hypertools import api
+from hypertools.learn.training import Training
+from hypertools.learn.weighted.few_labels import spread_over_groups
 from hypertools.rules.clauses import Has, LinkTo, joins
+from hypertools.store.index import Index
 
 CHECKSUMS = {
     "webkb-data.gtar.gz": "328fcc3313944eb8",
@@ -142,3 +145,9 @@ def test_todays_sites(request, name, floors):
     corpus = request.getfixturevalue(name)
     found = corpus.figures(corpus.crossval())
     assert all(figure >= floor for figure, floor in zip(found, floors)), found
+
+
+def test_labels_do_not_spread_on_a_hand_made_site(webkb):
+    some = pyarrow.csv.read_csv(webkb.labels).take(list(range(0, 4000, 50)))
+    training = Training.open(Index(webkb.index), some, None, api.LearnOptions())
+    assert not spread_over_groups(training).implied.any()

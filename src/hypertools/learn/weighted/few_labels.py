@@ -9,12 +9,15 @@ from hypertools.tables.labels import Labelled
 
 # A site has few labels if at most this share of its pages has one.
 _FEW = 0.25
+# Where less than this share of the pages has two others like it, the site was written by hand, and
+# pages that look alike need not be of one class.
+_GENERATED_FROM = 0.5
 # A group with this share of its site may hold every kind of page, and needs so many labels.
 _NEARLY_ALL, _LABELS_FOR_ALL = 0.8, 5
 
 
 def spread_over_groups(training: Training) -> Labelled:
-    """Only on sites with few labels, and only in groups whose labels are all the same."""
+    """Only on generated sites with few labels, and only in groups whose labels are all the same."""
     web, labels = training.web, training.labels
     has_few = (web.site_means(labels.known) <= _FEW)[web.site]
     if not (has_few & labels.known).any():
@@ -25,7 +28,9 @@ def spread_over_groups(training: Training) -> Labelled:
         members.T @ labels.positive.astype(float),
         members.T @ labels.known.astype(float),
     )
-    is_site = np.bincount(group, minlength=len(web)) > _NEARLY_ALL * web.site_sizes[web.site]
+    size = np.bincount(group, minlength=len(web))
+    has_few &= (web.site_means(size[group] > 2) >= _GENERATED_FROM)[web.site]
+    is_site = size > _NEARLY_ALL * web.site_sizes[web.site]
     enough = voters >= np.where(is_site, _LABELS_FOR_ALL, 1)
     agrees = ((votes == 0) | (votes == voters[:, None])).all(1) & enough
     implied = has_few & agrees[group] & ~labels.known & web.has_text
