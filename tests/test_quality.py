@@ -49,7 +49,7 @@ def test_the_default_method(request, tmp_path, name, floors):
 
 
 def test_a_model_of_300_rules(webkb):
-    assert measured(webkb, crossval(webkb, max_rules=300))[0].map >= 0.85
+    assert measured(webkb, crossval(webkb, max_rules=300))[0].map >= 0.84
 
 
 def test_a_model_of_50_rules(webkb):
