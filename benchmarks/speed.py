@@ -150,11 +150,11 @@ def steps(out, source, labels, relations, ingest_options=(), options=()):
     with_patterns = "--method=foil", "--patterns", *options
     yield "learn foil --patterns", (*learn, *with_patterns, "-o", patterns)
     for algorithm in HUB_ALGORITHMS:
-        own = [
-            "--algorithm",
-            algorithm,
-            *["--model", patterns, "--patterns=all"] * (algorithm == "3"),
-        ]
+        own = ["--algorithm", algorithm]
+        if algorithm == "3":
+            if "\npattern(" not in patterns.read_text():  # a generated crawl may teach none
+                continue
+            own += ["--model", patterns, "--patterns=all"]
         yield f"hubs {algorithm}", ("hubs", scores, index, *own, "-o", out / "hubs.parquet")
     pairs, classes = ("--relations", relations), ("--classes", labels)
     for method in RELATION_METHODS:
