@@ -43,6 +43,19 @@ def labels_of(corpus):
     return pa.table({"url": rows["url"], "label": names})
 
 
+def evenly_judged(training, most):
+    """The labels, of which only a few of each class on each site count in the calibration.
+
+    Otherwise a few large sites would decide how likely each class is taken to be.
+    """
+    web, labels = training.web, training.labels
+    cell = web.family[web.site] * len(labels.classes) + labels.positive.argmax(1)
+    order = np.lexsort((web.key, ~labels.known, cell))
+    rank = np.empty(len(web), int)
+    rank[order] = np.arange(len(web)) - np.searchsorted(cell[order], cell[order])
+    return replace(training, labels=replace(labels, implied=labels.known & (rank >= most)))
+
+
 def training_of(corpora):
     """Each page of some corpora is there twice: in its site, and as if it had been saved alone.
 

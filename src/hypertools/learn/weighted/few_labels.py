@@ -35,4 +35,4 @@ def spread_over_groups(training: Training) -> Labelled:
     agrees = ((votes == 0) | (votes == voters[:, None])).all(1) & enough
     implied = has_few & agrees[group] & ~labels.known & web.has_text
     positive = labels.positive | (votes > 0)[group] & implied[:, None]
-    return Labelled(labels.classes, positive, labels.known | implied, implied)
+    return Labelled(labels.classes, positive, labels.known | implied, labels.implied | implied)
