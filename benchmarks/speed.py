@@ -259,6 +259,7 @@ def growth(out):
     rows = (
         [name, *(f"{c.cpu:.1f} / {c.memory:.0f}" for c in both), f"{both[1].cpu / both[0].cpu:.1f}"]
         for name, both in costs.items()
+        if len(both) == 2
     )
     header = ["", f"{PAGES // 10:,} pages", f"{PAGES:,} pages", "CPU ratio"]
     common.print_table("At ten times the input: CPU seconds / peak MB", header, rows)
