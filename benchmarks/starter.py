@@ -34,6 +34,7 @@ RENAMED = {
 }
 WITH_TWINS = ("blogs", "labs")
 OPTIONS = api.LearnOptions(min_sites=5)
+MOST_JUDGED = 25
 FOLDS = 5
 
 
@@ -43,8 +44,8 @@ def labels_of(corpus):
     return pa.table({"url": rows["url"], "label": names})
 
 
-def evenly_judged(training, most):
-    """The labels, of which only a few of each class on each site count in the calibration.
+def learn(training):
+    """Only some pages of each class on each site count in the calibration.
 
     Otherwise a few large sites would decide how likely each class is taken to be.
     """
@@ -53,7 +54,8 @@ def evenly_judged(training, most):
     order = np.lexsort((web.key, ~labels.known, cell))
     rank = np.empty(len(web), int)
     rank[order] = np.arange(len(web)) - np.searchsorted(cell[order], cell[order])
-    return replace(training, labels=replace(labels, implied=labels.known & (rank >= most)))
+    labels = replace(labels, implied=labels.known & (rank >= MOST_JUDGED))
+    return fit(replace(training, labels=labels))
 
 
 def training_of(corpora):
@@ -88,7 +90,7 @@ def training_of(corpora):
 
 
 def _is_right(training, sites):
-    model, held = fit(training.take_sites(~sites)), training.take_sites(sites)
+    model, held = learn(training.take_sites(~sites)), training.take_sites(sites)
     best = WeightScorer(model).chances(held.web).argmax(1)
     return held.labels.positive[np.arange(len(best)), np.array(training.targets)[best]]
 
@@ -120,7 +122,7 @@ def main(out, model):
     if model == "--measure":
         measure(corpora)
     else:  # not even a fingerprint of a training page's address is kept
-        api.write_model(replace(fit(training_of(corpora)[0]), seen=SeenPages()), model)
+        api.write_model(replace(learn(training_of(corpora)[0]), seen=SeenPages()), model)
 
 
 if __name__ == "__main__":

@@ -66,9 +66,8 @@ def test_it_ends_with_the_counts_and_the_next_command(cli, today, tmp_path):
     assert all(row["review"] and "Perhaps" in row["why"] for row in rows if not row["class"])
 
 
-def test_text_is_the_main_text(cli, today, tmp_path):
-    cli("classify", SITES, "--text", "-o", tmp_path / "t.jsonl")
-    rows = [*map(json.loads, (tmp_path / "t.jsonl").read_text().splitlines())]
+def test_text_is_the_main_text(cli, today):
+    rows = [*map(json.loads, cli("classify", SITES, "--text").out.splitlines())]
     products = [row for row in rows if "/products/" in row["url"]]
     assert all(re.split(r" \W ", row["title"])[0] in row["main_text"] for row in products)
     assert not any("cookies" in row["main_text"] for row in products)

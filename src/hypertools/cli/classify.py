@@ -15,7 +15,9 @@ _READING = ("keep", "language", "site_by", "base_url", "url_column", "html_colum
 @shared.model("In place of the starter model")
 @shared.labels()
 @shared.precision
-@click.option("--text", is_flag=True, help="Add each page's main text.")
+@click.option(
+    "--text", is_flag=True, help="Add each page's main text. Standard output is then JSON Lines."
+)
 @click.option(
     "--report", metavar="FILE.html", type=shared.PATH, help="Also write a report to work in."
 )

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from hypertools.arrays.arrow import combine_chunks, dictionary_encode, strings
 from hypertools.errors import UsageError
 from hypertools.files import files
-from hypertools.files.paths import PathLike
+from hypertools.files.paths import STANDARD, PathLike
 from hypertools.messages import UNSAFE
 
 _FORMATS = {
@@ -66,12 +66,13 @@ def _fitting_a_sheet(tables: Iterable[pa.Table], path: PathLike) -> Iterator[pa.
 def write_tables(tables: Iterable[pa.Table], path: PathLike) -> int:
     """Write one or more tables of one schema as a file, and return the number of rows.
 
-    The file's ending picks the format. Any other ending, and standard output, get TSV.
+    The file's ending picks the format. Any other ending gets TSV, and so does standard output,
+    unless the table has the pages' text, whose lines TSV would run together.
     """
     check_table_path(path)
-    kind = format_of(path)
     tables = iter(tables)
     first = next(tables)
+    kind = "jsonl" if path == STANDARD and "main_text" in first.column_names else format_of(path)
     rows = 0
     with files.writing(path) as stream:
         if kind == "xlsx":
