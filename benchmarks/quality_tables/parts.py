@@ -7,7 +7,7 @@ from unittest.mock import patch
 from hypertools.choices import EVIDENCE
 from hypertools.features.views import VIEWS
 from hypertools.learn import training
-from hypertools.learn.weighted import learner
+from hypertools.learn.weighted import task
 from hypertools.workers.dispatch import ONE_CORE
 from quality_tables.bench import WORKERS
 
@@ -47,7 +47,7 @@ def _removals():
     return {
         **{", ".join(f"`{n}`" for n in names): _without(*names) for names in (*views, *_PLACES)},
         "Leaving out the template": patch.object(training, "ALL_FIELDS", with_template),
-        "The cell variance": patch.object(learner, "_CELL_VARIANCE", 0.0),
+        "The cell variance": patch.object(task, "_CELL_VARIANCE", 0.0),
     }
 
 

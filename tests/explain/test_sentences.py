@@ -152,6 +152,8 @@ def check_address(url, says):
     for part in says.removeprefix("It has ").split(" and "):
         if depth := re.search(r"(\d+) folders? deep", part):
             assert int(depth[1]) == path.count("/")
+        elif "top level" in part:
+            assert "/" not in path
         elif "home page" in part:
             assert not path
         elif not quotes(part):

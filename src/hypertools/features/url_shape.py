@@ -42,6 +42,8 @@ class UrlShape(TermSource):
 
     def in_words(self, term: str, spelling: str | None) -> str:
         part, _, shape = term.partition(":")
+        if term == "depth:0":
+            return "an address at the top level of its site"
         if part == "depth":
             return f"an address {counted(int(shape), 'folder')} deep" if shape.isdecimal() else term
         if part == "ending":
