@@ -159,3 +159,8 @@ def test_a_file_that_starts_like_html_is_a_page_under_any_name(tmp_path):
     }
     corpus = ingested(tmp_path, write_files(tmp_path / "e.example", pages | others))
     assert set(corpus.pages) == {E + name for name in pages}
+
+
+def test_404_among_numbered_pages_is_no_error_page(tmp_path):
+    pages = {f"http://t.example/item/{n}": "<p>Ask us for the price" for n in range(395, 410)}
+    assert crawled(tmp_path, pages).pages.keys() == pages.keys()

@@ -10,6 +10,7 @@ from hypertools.crawl.symptoms import Symptom, steady_digests
 _LEAST_ADDRESSES, _LEAST_IF_LONG, _LONG_TEXT = 3, 6, 4_000
 ERROR_PAGE = r"(?i)/(404|(page-?)?not[-_]?found)(\.\w+|/)?$"
 _HOME_PAGE = r"^[^/]*//[^/]*/$"
+_NUMBERED = r"/(3[1-9]|4[6-9])\d(\.\w+|/)?$"  # near 404, and no HTTP status
 
 
 def skip_not_found(entries: Entries, pages: Ints, site: Ints) -> None:
@@ -32,6 +33,8 @@ def skip_not_found(entries: Entries, pages: Ints, site: Ints) -> None:
     many = sizes[group] >= least
     # The `404.html` of an app is often a copy of its home page.
     by_name = in_group(is_error_page) & ~in_group(entries.url_matches(pages, _HOME_PAGE))
+    # Among numbered pages, 404 is just the next number.
+    by_name &= ~in_group(entries.url_matches(pages, _NUMBERED))
     gone = says_so & (many | by_name) | by_name & many
     entries.skip(pages[gone & ~is_error_page], "a not-found page at one of many addresses")
     twins, group = pages[gone & is_error_page], group[gone & is_error_page]
