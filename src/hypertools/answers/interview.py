@@ -34,6 +34,7 @@ class Opinion:
     score: Floats
     evidence: Collection[str]
     exclusive: bool = True
+    worth: Floats | None = None  # how much each page's error matters, if not all the same
 
 
 class Interview:
@@ -90,12 +91,15 @@ class Interview:
     def _ask_part(self, part: int, count: int) -> list[Suggestion]:
         pages, opinion = self._parts[part], self._opinion
         if part not in self._opened:
+            worth = (
+                np.ones(pages.stop - pages.start) if opinion.worth is None else opinion.worth[pages]
+            )
             belief = belief_of(
                 self._traits, pages, opinion.score, len(self.classes), exclusive=opinion.exclusive
             )
             self._opened[part] = (
                 belief,
-                Questioner(belief, self._order[pages], self.web.has_text[pages], count),
+                Questioner(belief, self._order[pages], self.web.has_text[pages], count, worth),
             )
         (belief, questioner), positive = self._opened[part], self.positive[pages]
         skipped = [

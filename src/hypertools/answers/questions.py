@@ -37,10 +37,13 @@ class Question:
 class Questioner:
     """For the pages of one `Belief`. `order` breaks ties, and so decides the sample."""
 
-    def __init__(self, belief: Belief, order: Array, can_ask: Bools, wanted: int = 1) -> None:
+    def __init__(
+        self, belief: Belief, order: Array, can_ask: Bools, wanted: int, worth: Floats
+    ) -> None:
         self._likeness, self._can_ask = belief.likeness, can_ask
         size = int(np.clip(3 * wanted, _SAMPLED, _MOST_SAMPLED))
         self._sample, self._weight = _sample(belief, order, can_ask, size)
+        self._worth = worth[self._sample]
         self._covariance = self._likeness.covariance(self._sample, self._sample).astype(np.float64)
         sizes = np.bincount(self._likeness.group, minlength=len(can_ask))
         site_size = np.bincount(self._likeness.site)[self._likeness.site]
@@ -61,7 +64,7 @@ class Questioner:
         error = chance_of_error(chances, exclusive=belief.exclusive) * ~is_answered[sample]
         own_noise = noise(likeness.doubt[sample])
         stake = self._weight * (error + LEAST_ERROR) / (likeness.variance[sample] + own_noise)
-        stake *= ~is_answered[sample]
+        stake *= self._worth * ~is_answered[sample]
         group, is_open = likeness.group[sample], ~is_answered[sample] & ~np.isin(sample, [*skipped])
         unconfirmed = self._is_large[sample] & ~np.isin(group, likeness.group[is_answered])
         unconfirmed &= ~np.isin(group, likeness.group[np.array([*skipped], int)])

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hypertools.arrays.arrow import dictionary_encode, find_strings, to_numpy
-from hypertools.arrays.numeric import Ints, find_first, run_starts
+from hypertools.arrays.numeric import Bools, Ints, find_first, run_starts
 from hypertools.arrays.runs import Runs
 from hypertools.arrays.sparse import Sparse, as_matrix, unit_rows
 from hypertools.store.web import Web
@@ -98,3 +98,12 @@ def _parents(web: Web) -> Ints:
         parent[climbing] = found
         climbing, above = climbing[found < 0], above.filter(found < 0)
     return parent
+
+
+def is_generated(web: Web, group: Ints) -> Bools:
+    """For each page, whether most pages of its site have two others like them.
+
+    If not, the site was written by hand, and pages that look alike need not be of one class.
+    """
+    generated: Bools = (web.site_means(np.bincount(group)[group] > 2) >= 0.5)[web.site]
+    return generated

@@ -3,15 +3,12 @@
 import numpy as np
 
 from hypertools.arrays.sparse import mapping
-from hypertools.features.groups import groups_by
+from hypertools.features.groups import groups_by, is_generated
 from hypertools.learn.training import Training
 from hypertools.tables.labels import Labelled
 
 # A site has few labels if at most this share of its pages has one.
 _FEW = 0.25
-# Where less than this share of the pages has two others like it, the site was written by hand, and
-# pages that look alike need not be of one class.
-_GENERATED_FROM = 0.5
 # A group with this share of its site may hold every kind of page, and needs so many labels.
 _NEARLY_ALL, _LABELS_FOR_ALL = 0.8, 5
 
@@ -29,7 +26,7 @@ def spread_over_groups(training: Training) -> Labelled:
         members.T @ labels.known.astype(float),
     )
     size = np.bincount(group, minlength=len(web))
-    has_few &= (web.site_means(size[group] > 2) >= _GENERATED_FROM)[web.site]
+    has_few &= is_generated(web, group)
     is_site = size > _NEARLY_ALL * web.site_sizes[web.site]
     enough = voters >= np.where(is_site, _LABELS_FOR_ALL, 1)
     agrees = ((votes == 0) | (votes == voters[:, None])).all(1) & enough
