@@ -80,9 +80,6 @@ class Web:
         value: Value = self._memo[key]
         return value
 
-    def forget(self, key: Hashable) -> None:
-        self._memo.pop(key, None)
-
     @cached_property
     def site_sizes(self) -> Ints:
         return np.bincount(self.site, minlength=len(self.site_names))

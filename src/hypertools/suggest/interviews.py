@@ -1,6 +1,5 @@
 """Opening an index for questions, with a model, with one learned from the labels, or with none."""
 
-import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -20,7 +19,6 @@ from hypertools.store.index import Index
 from hypertools.store.web import ALL_FIELDS, PLAIN_FIELDS, Web
 from hypertools.tables.labels import Labelled, Labels, LabelSource
 
-log = logging.getLogger(__name__)
 # Without a model, sites are asked about together: shards drawn at random until they have this many.
 POOL_PAGES = 20_000
 # With fewer labels than these, likeness alone knows more than a model of them would.
